@@ -1,0 +1,33 @@
+/* A context over all devices of each platform, every one alive at once, with work on each device. */
+#include "tests/programs/common.h"
+
+enum { MAX = 16 };
+
+static void work_on_platform(void) {
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl.platform, 0};
+    cl.context = clCreateContextFromType(properties, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
+    if (!cl.context)
+        return;
+    cl.program = NULL;
+    cl_device_id devices[MAX];
+    size_t size;
+    CL(clGetContextInfo(cl.context, CL_CONTEXT_DEVICES, sizeof devices, devices, &size));
+    cl_mem buffer = test_input(1);
+    for (size_t d = 0; d < size / sizeof *devices; d++) {
+        cl.device = devices[d];
+        cl.queue = MAKE(clCreateCommandQueue, cl.context, cl.device, 0);
+        test_advance(buffer, buffer);
+        test_expect_buffer(buffer, 1, (int)d + 1);
+    }
+}
+
+int main(void) {
+    cl_platform_id platforms[MAX];
+    cl_uint count;
+    CL(clGetPlatformIDs(MAX, platforms, &count));
+    for (cl_uint p = 0; p < count && p < MAX; p++) {
+        cl.platform = platforms[p];
+        work_on_platform();
+    }
+    CHECK(cl.queue);
+}
