@@ -4,7 +4,7 @@ from .beds import Bed, bed
 from .driver import FAULT, assert_caught, assert_match, record_unchanged, round_trip
 from .paths import BUILD, CLTAPE, FULL, LIBRARY, ROOT, count, example, program, programs_in
 from .process import Result, run, started, wait_until
-from .tool import WAYS, assert_refused, cltape, record, recording, replay
+from .tool import WAYS, assert_refused, cltape, record, recording, replay, warnings
 from .traces import assert_sound, column, scalar, sql, wait_until_closed
 
 __all__ = [
@@ -39,4 +39,5 @@ __all__ = [
     "started",
     "wait_until",
     "wait_until_closed",
+    "warnings",
 ]

@@ -45,14 +45,15 @@ def started(
 ) -> Iterator["subprocess.Popen[str]"]:
     """Starts a command in a process group of its own, and kills the group if it outlasts the block."""
     inherited = {key: value for key, value in os.environ.items() if key not in NOT_INHERITED}
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    extra = {key: str(value) for key, value in (env or {}).items()}
+    popen = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **popen}
     with subprocess.Popen(
         [str(word) for word in command],
-        env={key: str(value) for key, value in {**inherited, **beds.bed(bed).env, **(env or {})}.items()},
+        env={**inherited, **beds.bed(bed).env, **extra},
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
-        **{**streams, **popen},
+        **popen,
     ) as process:
         try:
             yield process

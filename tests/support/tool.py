@@ -8,7 +8,7 @@ from .paths import CLTAPE, LIBRARY
 from .process import Command, Result, run
 
 # The ways to start a recording, and the variables that name the library in each.
-WAYS = {
+WAYS: dict[str, list[str]] = {
     "record": [],
     "preload": ["LD_PRELOAD"],
     "layer": ["OPENCL_LAYERS"],
@@ -52,3 +52,8 @@ def assert_refused(*args: object, naming: object, **how: Any) -> None:
     assert result.stdout == "", str(result)
     assert len(result.stderr.splitlines()) == 1, str(result)
     assert str(naming) in result.stderr, str(result)
+
+
+def warnings(stderr: str) -> list[str]:
+    """The first line of each message that cltape printed."""
+    return [line for line in stderr.splitlines() if line.startswith("cltape")]

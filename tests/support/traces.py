@@ -1,6 +1,8 @@
 """Reading a trace with stock SQLite, as a user's script would."""
 
 import contextlib
+import glob
+import os
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,20 @@ def assert_sound(trace: Path) -> None:
     assert column(trace, "PRAGMA integrity_check") == ["ok"]
 
 
+def holders(trace: Path) -> set[int]:
+    """The other processes that have the trace open."""
+    found = set()
+    for descriptor in glob.glob("/proc/[0-9]*/fd/*"):
+        with contextlib.suppress(OSError):
+            if os.readlink(descriptor) == str(trace):
+                found.add(int(descriptor.split("/")[2]))
+    return found - {os.getpid()}
+
+
 def wait_until_closed(trace: Path) -> None:
     """Waits for the writer of a program that died with no `cltape record` to wait for it."""
-    wait_until(lambda: trace.exists() and not list(trace.parent.glob(f"{trace.name}-*")), "the writer")
+
+    def alone() -> bool:
+        return list(trace.parent.glob(f"{glob.escape(trace.name)}*")) == [trace]
+
+    wait_until(lambda: alone() and trace.stat().st_size and not holders(trace), "the writer to finish")

@@ -1,0 +1,50 @@
+"""piglit's OpenCL tests that pass unrecorded pass recorded, and replay."""
+
+from pathlib import Path
+
+import pytest
+from support import record, replay, run, scalar
+
+PIGLIT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
+EXECUTE = PIGLIT / "tests" / "cl" / "program" / "execute"
+QUICK = """
+    cl-api-create-buffer cl-api-create-command-queue cl-api-create-context cl-api-create-image
+    cl-api-create-kernel cl-api-create-program-with-binary cl-api-create-sampler cl-api-enqueue-copy-buffer
+    cl-api-enqueue-copy-buffer-rect cl-api-enqueue-fill-buffer cl-api-enqueue-fill-image
+    cl-api-enqueue-map-buffer cl-api-enqueue-migrate-mem-objects cl-api-enqueue-read_write-buffer
+    cl-api-get-command-queue-info cl-api-get-event-info cl-api-get-mem-object-info
+    cl-api-get-program-build-info cl-api-retain_release-event cl-api-retain_release-mem-object
+    cl-api-set-kernel-arg cl-custom-run-simple-kernel cl-custom-use-sub-buffer-in-kernel
+    global-offset.cl image-read-2d.cl local-memory.cl
+""".split()
+
+
+def cases():
+    for binary in sorted([*PIGLIT.glob("bin/cl-api-*"), *PIGLIT.glob("bin/cl-custom-*")]):
+        yield binary.name, [binary]
+    for source in sorted([*EXECUTE.rglob("*.cl"), *EXECUTE.rglob("*.program_test")]):
+        yield str(source.relative_to(EXECUTE)), [PIGLIT / "bin" / "cl-program-tester", source]
+
+
+def outcomes(result):
+    return [line for line in result.stdout.splitlines() if line.startswith("PIGLIT:")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param(command, id=name, marks=() if name in QUICK else pytest.mark.full)
+        for name, command in cases()
+    ]
+    or [pytest.param(None, marks=pytest.mark.skip("needs the package piglit"))],
+)
+def test_piglit(command, trace):
+    how = {"cwd": trace.parent, "timeout": 600}
+    plain = run(command, status=None, **how)
+    if plain.status != 0 or '"result": "pass"' not in "".join(outcomes(plain)[-1:]):
+        pytest.skip("does not pass unrecorded")
+    assert outcomes(record(command, trace, **how)) == outcomes(plain)
+
+    report = replay(trace, **how)
+    excused = report["compared"] == 0 or scalar(trace, "SELECT count(*) FROM gaps") > 0
+    assert report["verdict"] == "match" or (report["verdict"] == "incomplete" and excused), report

@@ -1,0 +1,52 @@
+"""Programs that others wrote are undisturbed by recording, and replay."""
+
+import pytest
+from support import assert_match, record, record_unchanged, replay, run, scalar
+from support.real import FOREIGN_FAULT, PASSWORD_HASH, REAL
+
+SLOW = {"timeout": 600}
+
+
+def record_cold(name, trace):
+    """Records with the program's own cache empty, so that its sources pass by; then runs it unrecorded."""
+    real = REAL[name]
+    how = real.how(trace.parent)
+    recorded = record(real.command, trace, **how)
+    assert real.stable(recorded.stdout) == real.stable(run(real.command, **how).stdout)
+    return recorded
+
+
+@pytest.mark.parametrize("name", ["ffmpeg", "pyopencl", "opencv", "clblast"])
+def test_replays_and_a_changed_kernel_does_not(name, trace):
+    record_cold(name, trace)
+    assert scalar(trace, "SELECT count(*) FROM launches") > 0
+    assert_match(trace, **SLOW)
+    # The changed kernels leave bytes unwritten, which a trace alone cannot always judge.
+    assert replay(trace, FOREIGN_FAULT, **SLOW)["verdict"] in ("differ", "incomplete")
+
+
+@pytest.mark.parametrize("name", ["pyopencl", "opencv"])
+def test_with_a_warm_cache_of_binaries(name, trace):
+    real = REAL[name]
+    record_unchanged(real.command, trace, **real.how(trace.parent))
+    assert scalar(trace, "SELECT count(*) FROM calls WHERE function = 'clCreateProgramWithBinary'") > 0
+    assert_match(trace, **SLOW)
+
+
+def test_clpeak_launches_read_nothing_back(trace):
+    record_cold("clpeak_latency", trace)
+    assert scalar(trace, "SELECT count(*) FROM launches") >= 20000
+    report = replay(trace, **SLOW)
+    assert (report["verdict"], report["compared"]) == ("incomplete", 0)
+
+
+@pytest.mark.full
+def test_clpeak_transfers(trace):
+    record_cold("clpeak_transfer", trace)
+    assert_match(trace, **SLOW)
+
+
+@pytest.mark.full
+def test_hashcat(trace):
+    assert f"{PASSWORD_HASH}:tape" in record_cold("hashcat", trace).stdout
+    assert_match(trace, **SLOW)
