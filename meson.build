@@ -9,6 +9,7 @@ add_project_arguments(
   '-DCL_USE_DEPRECATED_OPENCL_1_0_APIS', '-DCL_USE_DEPRECATED_OPENCL_1_1_APIS',
   '-DCL_USE_DEPRECATED_OPENCL_1_2_APIS', '-DCL_USE_DEPRECATED_OPENCL_2_0_APIS',
   '-DCL_USE_DEPRECATED_OPENCL_2_2_APIS', '-Wshadow',
+  '-DCLTAPE_VERSION="@0@"'.format(meson.project_version()),
   language: 'c')
 
 cc = meson.get_compiler('c')
@@ -18,5 +19,13 @@ threads = dependency('threads')
 libm = cc.find_library('m')
 libdl = cc.find_library('dl')
 
+python = find_program('python3')
+embed = [python, files('scripts/embed.py')]
+opencl_headers = opencl.partial_dependency(compile_args: true)
+xxhash_headers = dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true)
+
+subdir('core')
+subdir('schema')
+subdir('tool')
 subdir('kernels')
 subdir('tests')

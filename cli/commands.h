@@ -1,0 +1,13 @@
+/* The commands of `cltape`. Each gets its own arguments, with "cltape NAME" as argv[0], parses them with argp
+ * and returns the exit status. */
+#pragma once
+
+int command_record(int argc, char **argv);
+int command_diff(int argc, char **argv);
+int command_summary(int argc, char **argv);
+int command_dump(int argc, char **argv);
+int command_copies(int argc, char **argv);
+int command_query(int argc, char **argv);
+int command_view(int argc, char **argv);
+int command_export(int argc, char **argv);
+int command_check(int argc, char **argv);

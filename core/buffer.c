@@ -1,0 +1,81 @@
+#include "core/buffer.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *buffer_reserve(struct buffer *buffer, size_t more) {
+    if (more >= buffer->capacity - buffer->size) {
+        size_t capacity = buffer->size + more + buffer->capacity / 2 + 64;
+        char *data = more < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
+        if (!data) {
+            buffer->failed = true;
+            return NULL;
+        }
+        buffer->data = data;
+        buffer->capacity = capacity;
+        data[buffer->size] = 0;
+    }
+    return buffer->data + buffer->size;
+}
+
+void *buffer_extend(struct buffer *buffer, size_t more) {
+    char *room = buffer_reserve(buffer, more);
+    if (room) {
+        memset(room, 0, more + 1);
+        buffer->size += more;
+    }
+    return room;
+}
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
+    char *room = buffer_reserve(buffer, size);
+    if (room && size) {
+        memcpy(room, bytes, size);
+        room[size] = 0;
+        buffer->size += size;
+    }
+}
+
+void buffer_puts(struct buffer *buffer, const char *text) {
+    buffer_append(buffer, text, strlen(text));
+}
+
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) {
+    char *room = buffer_reserve(buffer, 128);
+    if (!room)
+        return;
+    va_list again;
+    va_copy(again, arguments);
+    size_t available = buffer->capacity - buffer->size;
+    int size = vsnprintf(room, available, format, arguments);
+    if (size >= 0 && (size_t)size >= available && (room = buffer_reserve(buffer, size)))
+        vsnprintf(room, size + 1, format, again);
+    if (size >= 0 && room)
+        buffer->size += size;
+    va_end(again);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(buffer, format, arguments);
+    va_end(arguments);
+}
+
+const char *buffer_text(const struct buffer *buffer) {
+    return buffer->data ? buffer->data : "";
+}
+
+void buffer_clear(struct buffer *buffer) {
+    buffer->size = 0;
+    buffer->failed = false;
+    if (buffer->data)
+        buffer->data[0] = 0;
+}
+
+void buffer_free(struct buffer *buffer) {
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}

@@ -1,0 +1,34 @@
+/* Growable bytes or text. A zeroed struct is an empty buffer. Out of memory sets `failed` and drops the
+ * addition, so that callers check once, at the end. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct buffer {
+    char *data; /* followed by a NUL once anything was appended */
+    size_t size, capacity;
+    bool failed;
+};
+
+/* Makes room for `more` bytes after the end and returns that room, or NULL. The size stays. */
+void *buffer_reserve(struct buffer *buffer, size_t more);
+
+/* Grows the buffer by `more` zeroed bytes and returns them, or NULL. */
+void *buffer_extend(struct buffer *buffer, size_t more);
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+void buffer_puts(struct buffer *buffer, const char *text);
+void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);
+
+/* Valid until the buffer changes. Never NULL. */
+const char *buffer_text(const struct buffer *buffer);
+
+void buffer_clear(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);
+
+/* A buffer as an array of one type. */
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))

@@ -1,0 +1,56 @@
+/* One call of the recorded program, with cltape's ids in place of handles and addresses. */
+#pragma once
+
+#include "core/api.h"
+#include "core/value.h"
+
+/* What a call gave back. Only functions with an output of that sort have it. */
+enum call_output {
+    OUTPUT_RESULT,  /* the id of the object or allocation returned, or opaque for another pointer */
+    OUTPUT_CREATED, /* ids written to an array; for a context, its devices */
+    OUTPUT_INFO,    /* the answer to a query */
+    OUTPUT_NUMBERS, /* the numbers written through pointers, in parameter order */
+    OUTPUT_COUNT
+};
+
+struct call {
+    const struct api_function *function;
+    uint64_t id;
+    uint32_t thread;
+    bool returned;
+    cl_int status;
+    int64_t start, end; /* nanoseconds */
+    struct value inputs[API_MAX_PARAMETERS];
+    struct value outputs[OUTPUT_COUNT];
+};
+
+/* The argument with this role; VALUE_NULL if the function has none. */
+static inline const struct value *call_input(const struct call *call, enum api_role role) {
+    static const struct value ABSENT = {.tag = VALUE_NULL};
+    int at = api_position(call->function, role);
+    return at < 0 ? &ABSENT : &call->inputs[at];
+}
+
+static inline uint64_t call_number(const struct call *call, enum api_role role) {
+    return value_as_number(call_input(call, role));
+}
+
+static inline bool call_has(const struct call *call, enum api_role role) {
+    return call_input(call, role)->tag != VALUE_NULL;
+}
+
+static inline bool call_succeeded(const struct call *call) {
+    return call->returned && call->status == CL_SUCCESS;
+}
+
+/* The id of the object or allocation that the call returned, or 0. */
+static inline uint64_t call_result(const struct call *call) {
+    return value_as_number(&call->outputs[OUTPUT_RESULT]);
+}
+
+/* The properties that a queue is created with, in either form of the call. */
+static inline uint64_t call_queue_properties(const struct call *call) {
+    uint64_t properties = call_number(call, ROLE_FLAGS);
+    value_property(call_input(call, ROLE_PROPERTIES), CL_QUEUE_PROPERTIES, &properties);
+    return properties;
+}

@@ -1,0 +1,39 @@
+/* Finds and redirects the #include directives of OpenCL C, with no preprocessor: every branch of an #if
+ * counts. */
+#pragma once
+
+#include "core/buffer.h"
+
+#include <stdint.h>
+
+struct directive {
+    uint64_t line;              /* of the '#', from 1 */
+    const char *name, *operand; /* "include", and the rest of the directive; neither is NUL-terminated */
+    size_t name_size, operand_size;
+};
+
+struct scanner {
+    const char *at, *end;
+    uint64_t line;
+};
+
+struct scanner includes_scan(const char *text, size_t size);
+
+/* Gives the next directive outside comments and strings, then false. */
+bool includes_next(struct scanner *scanner, struct directive *directive);
+bool directive_is(const struct directive *directive, const char *name);
+
+/* Adds an object-like macro to `macros`, from the operand of a #define or the text after -D. */
+void includes_define(struct buffer *macros, const char *definition, size_t size);
+
+/* The path that an #include names, with any macros expanded. A call of a function-like macro is taken to turn
+ * its argument into a string. False if a macro in it has several definitions, or the result is no path. */
+bool includes_path(const struct directive *directive, const struct buffer *macros, struct buffer *path);
+
+/* Appends `text` with the #include on each line for which `target` gives a name pointed at that name. */
+void includes_redirect(struct buffer *out, const char *text, size_t size,
+                       const char *(*target)(void *context, uint64_t line), void *context);
+
+/* Gives the next word of build options, with its quotes removed, and returns where the rest starts; NULL at
+ * the end. */
+const char *includes_next_option(const char *options, struct buffer *word);

@@ -1,0 +1,24 @@
+/* Writes text that came from a program or a trace so that it stays text. */
+#pragma once
+
+#include "core/buffer.h"
+
+#include <stdint.h>
+
+/* A quoted JSON string. Bytes that are not UTF-8 are taken as Latin-1, and `<` is escaped, so that the
+ * result may stand in an HTML script element. */
+void text_json(struct buffer *out, const char *bytes, size_t size);
+
+/* For a terminal: control characters and bytes that are not UTF-8 become \xNN. With `lines`, line ends and
+ * tabs are kept. */
+void text_plain(struct buffer *out, const char *bytes, size_t size, bool lines);
+
+void text_hex(struct buffer *out, const void *bytes, size_t size);
+void text_number(struct buffer *out, uint64_t number);
+
+/* Short forms for people, returned by value so that they can stand in a printf: "4 MiB", "1.25 ms". */
+struct text_short {
+    char text[32];
+};
+struct text_short text_size(uint64_t bytes);
+struct text_short text_duration(double nanoseconds);

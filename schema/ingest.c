@@ -1,0 +1,252 @@
+#include "schema/ingest.h"
+
+#include "core/print.h"
+
+#include <stdlib.h>
+
+/* Argument sets and bindings are stored once each, as far as a cache of this size remembers them. */
+enum { REMEMBERED = 1 << 16 };
+
+struct interned {
+    struct hash key;
+    uint64_t id;
+};
+
+struct ingest {
+    struct store *store;
+    struct database *database;
+    struct stream *stream;
+    struct buffer key, texts[3];
+    uint64_t argsets, bindings;
+    struct interned remembered[REMEMBERED];
+};
+
+/* The slot for the key that was just built. Its id is 0 if the key is new. */
+static struct interned *intern(struct ingest *ingest) {
+    struct hash key = hash_bytes(ingest->key.data, ingest->key.size);
+    struct interned *slot = &ingest->remembered[key.low % REMEMBERED];
+    if (!hash_equal(slot->key, key))
+        *slot = (struct interned){key, 0};
+    ingest->key.size = 0;
+    return slot;
+}
+
+static struct buffer *fresh_text(struct ingest *ingest, int which) {
+    buffer_clear(&ingest->texts[which]);
+    return &ingest->texts[which];
+}
+
+static struct value text_or_null(const struct buffer *text) {
+    return text->size ? value_bytes(text->data, text->size) : VALUE_OF_NULL;
+}
+
+static void store_bound(struct ingest *ingest, uint64_t binding, const struct kernel *kernel, size_t index) {
+    const struct argument *argument = &kernel->arguments[index];
+    struct use use = {objects_memory(stream_objects(ingest->stream), argument_memory(argument)), argument,
+                      index, 0};
+    struct buffer *value = fresh_text(ingest, 0), *state = fresh_text(ingest, 1);
+    struct skipped skipped = {0};
+    argument_print(value, argument, use.memory);
+    if (use.memory) {
+        use.access =
+            kernel_access(argument->address, argument->access, argument->qualifiers, use.memory->flags);
+        skipped = copies_skipped(stream_copies(ingest->stream), &use);
+        copies_print_use(state, &use, skipped.state);
+    }
+    database_run(ingest->database,
+                 DATABASE_SQL(ingest->database, "INSERT INTO t_bound VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                              value_number(binding), value_number(index), text_or_null(value),
+                              value_id(use.memory ? use.memory->id : 0),
+                              value_text(use.memory ? access_name(use.access) : NULL),
+                              value_number(skipped.resident), value_number(skipped.kept_on_device),
+                              text_or_null(state)));
+}
+
+/* A binding is a kernel's arguments at a launch, with the state of the memory among them. */
+static uint64_t intern_binding(struct ingest *ingest, const struct kernel *kernel) {
+    buffer_append(&ingest->key, &(uint64_t[]){UINT64_MAX, kernel->id}, 2 * sizeof(uint64_t));
+    for (const struct argument *argument = kernel->arguments; argument < kernel->arguments + kernel->count;
+         argument++) {
+        struct use use = {.memory =
+                              objects_memory(stream_objects(ingest->stream), argument_memory(argument))};
+        struct skipped skipped =
+            use.memory ? copies_skipped(stream_copies(ingest->stream), &use) : (struct skipped){0};
+        uint64_t words[] = {argument->kind | skipped.state << 8 | skipped.resident << 16 |
+                                skipped.kept_on_device << 17,
+                            argument->id, argument->offset, argument->size};
+        buffer_append(&ingest->key, words, sizeof words);
+        buffer_append(&ingest->key, argument->bytes.data, argument->bytes.size);
+    }
+    struct interned *slot = intern(ingest);
+    if (!slot->id) {
+        slot->id = ++ingest->bindings;
+        for (size_t i = 0; i < kernel->count; i++)
+            store_bound(ingest, slot->id, kernel, i);
+    }
+    return slot->id;
+}
+
+static void store_argset(struct ingest *ingest, const struct stream_call *entry, const struct kernel *kernel,
+                         uint64_t binding) {
+    const struct call *call = &entry->call;
+    struct buffer *json = fresh_text(ingest, 0), *global = fresh_text(ingest, 1),
+                  *local = fresh_text(ingest, 2);
+    print_arguments_json(json, call);
+    if (kernel && call->function->id == API_clEnqueueTask) {
+        buffer_puts(global, "[1]");
+        buffer_puts(local, "[1]");
+    } else if (kernel) {
+        print_sizes(global, call_input(call, ROLE_GLOBAL_SIZE));
+        if (call_has(call, ROLE_LOCAL_SIZE))
+            print_sizes(local, call_input(call, ROLE_LOCAL_SIZE));
+    }
+    bool command = call->function->flags & API_COMMAND;
+    struct value row[] = {
+        value_number(ingest->argsets),
+        value_number(call->function->id),
+        value_id(command && (!call->returned || !call->status) ? call_number(call, ROLE_QUEUE) : 0),
+        value_id(kernel ? kernel->id : 0),
+        value_id(binding),
+        value_id(entry->site),
+        value_number(command && call_succeeded(call) && call_has(call, ROLE_EVENT)),
+        text_or_null(global),
+        text_or_null(local),
+        entry->inputs,
+        entry->outputs,
+        text_or_null(json)};
+    database_run(ingest->database,
+                 database_prepare(ingest->database,
+                                  "INSERT INTO t_argset VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row,
+                                  COUNT_OF(row), 3 << 9));
+}
+
+static void store_call(struct ingest *ingest, const struct stream_call *entry) {
+    const struct call *call = &entry->call;
+    const struct kernel *kernel = NULL;
+    if (call->function->operation == OP_LAUNCH && (!call->returned || !call->status))
+        kernel = objects_kernel(stream_objects(ingest->stream), call_number(call, ROLE_KERNEL));
+    uint64_t binding = kernel ? intern_binding(ingest, kernel) : 0;
+    uint64_t head[] = {call->function->id | call->returned << 16 | call_succeeded(call) << 17 |
+                           (uint64_t)entry->inputs.count << 32,
+                       entry->site, binding};
+    buffer_append(&ingest->key, head, sizeof head);
+    buffer_append(&ingest->key, entry->inputs.bytes, entry->inputs.count);
+    if (entry->outputs.count)
+        buffer_append(&ingest->key, entry->outputs.bytes, entry->outputs.count);
+    struct interned *argset = intern(ingest);
+    if (!argset->id) {
+        argset->id = ++ingest->argsets;
+        store_argset(ingest, entry, kernel, binding);
+    }
+    int64_t *row = batch_add(&ingest->store->calls);
+    row[0] = (int64_t)call->id;
+    row[1] = call->thread;
+    row[2] = (int64_t)argset->id;
+    row[3] = call->start;
+    row[4] = call->returned ? call->status : BATCH_NULL;
+    row[5] = call->returned ? call->end - call->start : BATCH_NULL;
+    row[6] = call->returned ? (int64_t)entry->overlap : BATCH_NULL;
+}
+
+static void on_returned(void *context, const struct stream_call *entry) {
+    struct ingest *ingest = context;
+    const struct call *call = &entry->call;
+    store_call(ingest, entry);
+    if (call->function->id == API_cltape_mark) {
+        database_run(ingest->database,
+                     DATABASE_SQL(ingest->database, "INSERT OR REPLACE INTO t_mark VALUES (?, ?)",
+                                  value_number(call->id), *call_input(call, ROLE_NAME)));
+    } else if (call->function->result == OBJECT_QUEUE && call_succeeded(call)) {
+        print_bits(fresh_text(ingest, 0), api_bits_cl_command_queue_properties, call_queue_properties(call));
+        database_run(ingest->database,
+                     DATABASE_SQL(ingest->database, "INSERT OR REPLACE INTO t_queue VALUES (?, ?, ?, ?)",
+                                  value_number(call_result(call)), *call_input(call, ROLE_CONTEXT),
+                                  *call_input(call, ROLE_DEVICE), text_or_null(&ingest->texts[0])));
+    }
+}
+
+static struct value constant_or_null(uint64_t constant) {
+    return value_text(constant ? api_constant_name((int64_t)constant) : NULL);
+}
+
+static void on_created(void *context, const struct memory *memory, uint64_t call) {
+    struct ingest *ingest = context;
+    const struct memory *parent = objects_memory(stream_objects(ingest->stream), memory->parent);
+    print_bits(fresh_text(ingest, 0), api_bits_cl_mem_flags, memory->flags);
+    database_run(
+        ingest->database,
+        DATABASE_SQL(ingest->database,
+                     "INSERT OR REPLACE INTO t_memory VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL,"
+                     " (SELECT address FROM t_memory WHERE id = ?1), ?8, ?9, ?10, ?11, ?12, ?13)",
+                     value_number(memory->id), value_text(memory_kind_name(memory->kind)),
+                     value_number(memory->size), text_or_null(&ingest->texts[0]), value_id(memory->parent),
+                     parent ? value_number(memory->offset - parent->offset) : VALUE_OF_NULL,
+                     value_number(call), constant_or_null(memory->image_type),
+                     constant_or_null(memory->order), constant_or_null(memory->channel_type),
+                     value_id(memory->extent[0]), value_id(memory->extent[1]), value_id(memory->extent[2])));
+}
+
+static void on_released(void *context, const struct memory *memory, uint64_t call) {
+    struct database *database = ((struct ingest *)context)->database;
+    database_run(database, DATABASE_SQL(database, "UPDATE t_memory SET released_by = ? WHERE id = ?",
+                                        value_number(call), value_number(memory->id)));
+}
+
+static void on_copy(void *context, const struct copy *copy) {
+    struct database *database = ((struct ingest *)context)->database;
+    database_run(database,
+                 DATABASE_SQL(database, "INSERT OR REPLACE INTO t_copy VALUES (?, ?, ?, ?, ?, ?, ?)",
+                              value_number(copy->call), value_text(direction_name(copy->direction)),
+                              value_number(copy->memory), value_number(copy->bytes),
+                              value_text(verdict_name(copy->verdict)), value_number(copy->wasted),
+                              value_text(copy->reason)));
+}
+
+static void on_timing(void *context, const struct timing *timing) {
+    store_timing(((struct ingest *)context)->store, timing);
+}
+
+static void on_chunk(void *context, struct hash hash, const void *bytes, size_t size) {
+    store_chunk(((struct ingest *)context)->store, hash, bytes, size);
+}
+
+static void on_data(void *context, const struct data *data, const struct hash *hashes) {
+    store_data(((struct ingest *)context)->store, data, hashes);
+}
+
+static void on_note(void *context, enum note note, const struct value *values) {
+    store_note(((struct ingest *)context)->store, note, values);
+}
+
+struct ingest *ingest_new(struct store *store, bool has_data) {
+    static const struct stream_handler HANDLER = {on_returned, on_created, on_released, on_copy,
+                                                  on_timing,   on_chunk,   on_data,     on_note};
+    struct ingest *ingest = calloc(1, sizeof *ingest);
+    if (!ingest || !(ingest->stream = stream_new(&HANDLER, ingest, has_data))) {
+        free(ingest);
+        return NULL;
+    }
+    ingest->store = store;
+    ingest->database = &store->database;
+    return ingest;
+}
+
+void ingest_free(struct ingest *ingest) {
+    if (!ingest)
+        return;
+    stream_free(ingest->stream);
+    buffer_free(&ingest->key);
+    for (size_t i = 0; i < COUNT_OF(ingest->texts); i++)
+        buffer_free(&ingest->texts[i]);
+    free(ingest);
+}
+
+struct stream *ingest_stream(const struct ingest *ingest) {
+    return ingest->stream;
+}
+
+void ingest_open_calls(struct ingest *ingest) {
+    const struct stream_call *call;
+    for (size_t cursor = 0; (call = stream_next_open(ingest->stream, &cursor));)
+        store_call(ingest, call);
+}

@@ -1,0 +1,17 @@
+/* Stores a stream of records as a trace: calls, objects, payloads and verdicts. */
+#pragma once
+
+#include "core/stream.h"
+#include "schema/store.h"
+
+struct ingest;
+
+/* The store stays the caller's, and must outlive this. NULL when out of memory. */
+struct ingest *ingest_new(struct store *store, bool has_data);
+void ingest_free(struct ingest *ingest);
+
+/* Where the records go. */
+struct stream *ingest_stream(const struct ingest *ingest);
+
+/* Stores the calls that have not returned, as such. Each is stored again if it returns. */
+void ingest_open_calls(struct ingest *ingest);

@@ -1,0 +1,11 @@
+sqlite = dependency('sqlite3', version: '>=3.38')
+zstd = dependency('libzstd')
+
+schema_sql = custom_target('schema_sql',
+  input: ['tables.sql', 'views.sql'], output: 'schema_sql.c', command: [embed, '@OUTPUT@', '@INPUT@'])
+
+schema_library = static_library('schema', schema_sql,
+  'batch.c', 'database.c', 'ingest.c', 'sources.c', 'store.c', 'trace.c', 'walk.c',
+  dependencies: [core, sqlite, zstd])
+
+schema = declare_dependency(link_with: schema_library, dependencies: [core, sqlite, zstd])

@@ -1,0 +1,207 @@
+#include "schema/store.h"
+
+#include "core/api.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+extern const char tables_sql[], views_sql[];
+
+/* A chunk spills into overflow pages and wastes about an eighth of a page: 8 KiB keeps that under 2%. */
+#define PAGE_SIZE 8192
+#define TEXT_OF(number) #number
+#define TEXT(number) TEXT_OF(number)
+
+static struct store *connect_store(const char *path, struct error *error) {
+    struct store *store = calloc(1, sizeof *store);
+    if (!store || !(store->compressor = ZSTD_createCCtx()) || !(store->packed = malloc(CHUNK_SIZE))) {
+        error_set(error, "%s: out of memory", path);
+        free(store);
+        return NULL;
+    }
+    store->level = 1;
+    if (database_open(&store->database, path, SQLITE_OPEN_READWRITE)) {
+        batch_start(&store->calls, &store->database, "new_calls",
+                    "INSERT OR REPLACE INTO t_call SELECT * FROM new_calls");
+        batch_start(&store->timings, &store->database, "new_timings",
+                    "INSERT OR REPLACE INTO t_timing SELECT c0, c1, c2, c3, c4, c5 FROM new_timings");
+    }
+    /* With no sync, a commit survives the death of any process, though not a power cut. */
+    database_script(&store->database, "PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;"
+                                      "PRAGMA secure_delete = OFF; PRAGMA page_size = " TEXT(PAGE_SIZE));
+    return store;
+}
+
+static struct store *begin(struct store *store, struct error *error) {
+    if (!store || database_script(&store->database, "PRAGMA journal_mode = WAL; BEGIN"))
+        return store;
+    store_close(store, error);
+    return NULL;
+}
+
+static void add_names(struct database *database) {
+    for (size_t i = 0; i < API_COUNT; i++)
+        database_run(database, DATABASE_SQL(database, "INSERT INTO t_function VALUES (?, ?)", value_number(i),
+                                            value_text(api_functions[i].name)));
+    for (const struct api_constant *status = api_constants; status->value <= 0; status++)
+        database_run(database, DATABASE_SQL(database, "INSERT INTO t_status VALUES (?, ?)",
+                                            value_number(status->value), value_text(status->name)));
+}
+
+struct store *store_create(const char *path, struct error *error) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        error_set(error, "%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    close(fd);
+    struct store *store = connect_store(path, error);
+    if (!store)
+        return NULL;
+    struct database *database = &store->database;
+    database_script(database,
+                    "PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id = " TEXT(
+                        TRACE_APPLICATION_ID) "; PRAGMA user_version = " TEXT(TRACE_FORMAT_VERSION));
+    database_script(database, tables_sql);
+    database_script(database, views_sql);
+    add_names(database);
+    store_set(store, "cltape_version", value_text(CLTAPE_VERSION));
+    store_set(store, "format_version", value_number(TRACE_FORMAT_VERSION));
+    database_script(database, "COMMIT");
+    return begin(store, error);
+}
+
+struct store *store_open(const char *path, struct error *error) {
+    return begin(connect_store(path, error), error);
+}
+
+bool store_commit(struct store *store) {
+    batch_flush(&store->calls);
+    batch_flush(&store->timings);
+    return database_script(&store->database, "COMMIT; BEGIN");
+}
+
+void store_recover(struct store *store) {
+    store->calls.count = store->timings.count = 0;
+    store->database.error = (struct error){0};
+    sqlite3_exec(store->database.db, "ROLLBACK", NULL, NULL, NULL);
+    database_script(&store->database, "BEGIN");
+}
+
+bool store_close(struct store *store, struct error *error) {
+    struct database *database = &store->database;
+    bool stored = store_commit(store) && database_script(database, "COMMIT");
+    if (!stored)
+        error_set(error, "%s", database->error.text);
+    /* A connected reader blocks the switch. The trace is whole even so, and `check --recover` folds it later.
+     */
+    sqlite3_exec(database->db, "ROLLBACK", NULL, NULL, NULL);
+    for (int tries = 0; database->db && tries < 50; tries++) {
+        if (sqlite3_exec(database->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL) != SQLITE_BUSY)
+            break;
+        sqlite3_wal_checkpoint(database->db, NULL);
+        sqlite3_sleep(20);
+    }
+    database_close(database);
+    ZSTD_freeCCtx(store->compressor);
+    free(store->packed);
+    free(store);
+    return stored;
+}
+
+uint64_t store_size(struct store *store) {
+    return database_integer(&store->database, DATABASE_QUERY(&store->database, "PRAGMA page_count"), 0) *
+           PAGE_SIZE;
+}
+
+void store_set(struct store *store, const char *key, struct value value) {
+    const char *sql = value.tag == VALUE_NULL ? "DELETE FROM t_session WHERE key = ?"
+                                              : "INSERT OR REPLACE INTO t_session VALUES (?, ?)";
+    database_run(&store->database, DATABASE_SQL(&store->database, sql, value_text(key), value));
+}
+
+void store_note(struct store *store, enum note note, const struct value *values) {
+    static const char *const SQL[NOTE_COUNT] = {
+        [NOTE_GAP] = "INSERT INTO t_gap VALUES (?, ?)",
+        [NOTE_DEVICE] = "INSERT OR REPLACE INTO t_device VALUES (?, ?, ?, ?)",
+        [NOTE_DEVICE_INFO] = "INSERT OR REPLACE INTO t_device_info VALUES (?, ?, ?)",
+        [NOTE_SOURCE] = "INSERT OR REPLACE INTO t_source VALUES (?, ?, NULL)",
+        [NOTE_ORIGIN] = "INSERT OR REPLACE INTO t_source VALUES (?, NULL, ?)",
+        [NOTE_BUILD] = "INSERT OR REPLACE INTO t_build VALUES (?, ?, ?, ?, NULL)",
+        [NOTE_BUILD_LOG] = "UPDATE t_build SET log = ?2 WHERE id = ?1",
+        [NOTE_FILE] = "INSERT OR REPLACE INTO t_file VALUES (?, ?, ?, ?)",
+        [NOTE_INCLUDE] = "INSERT OR REPLACE INTO t_include VALUES (?, ?, ?, ?)",
+        [NOTE_KERNEL] = "INSERT OR REPLACE INTO t_kernel VALUES (?, ?, ?, ?, ?)",
+        [NOTE_PARAMETER] = "INSERT OR REPLACE INTO t_parameter VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [NOTE_ADDRESS] =
+            "INSERT INTO t_memory (id, address) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET address = ?2",
+        [NOTE_MODULE] = "INSERT OR REPLACE INTO t_module VALUES (?, ?)",
+        [NOTE_SITE] = "INSERT OR REPLACE INTO t_site VALUES (?, ?, ?, NULL, NULL)",
+        [NOTE_ELIDED] = "INSERT OR REPLACE INTO t_elided VALUES (?, ?, ?, ?)"};
+    database_run(&store->database, database_prepare(&store->database, SQL[note], values, NOTE_MAX_VALUES, 0));
+}
+
+void store_timing(struct store *store, const struct timing *timing) {
+    int64_t *row = batch_add(&store->timings);
+    row[0] = (int64_t)timing->call;
+    row[1] = timing->status;
+    row[2] = timing->end ? timing->queued : BATCH_NULL;
+    row[3] = timing->end ? timing->submit - timing->queued : BATCH_NULL;
+    row[4] = timing->end ? timing->start - timing->submit : BATCH_NULL;
+    row[5] = timing->end ? timing->end - timing->start : BATCH_NULL;
+}
+
+/* Tries a sample from the middle first, so that little time goes into data that will not shrink. */
+static size_t compress(struct store *store, const char *bytes, size_t size) {
+    enum { SAMPLE = 2048 };
+    if (store->level <= 1 && size >= 8 * SAMPLE &&
+        ZSTD_isError(ZSTD_compressCCtx(store->compressor, store->packed, SAMPLE - SAMPLE / 32,
+                                       bytes + size / 2, SAMPLE, 1)))
+        return 0;
+    size_t packed =
+        size < 64 ? 0
+                  : ZSTD_compressCCtx(store->compressor, store->packed, size - 1, bytes, size, store->level);
+    return ZSTD_isError(packed) ? 0 : packed;
+}
+
+void store_chunk(struct store *store, struct hash hash, const void *bytes, size_t size) {
+    struct database *database = &store->database;
+    struct value row[4] = {value_bytes(&hash, sizeof hash), value_number(size)};
+    if (database_integer(database,
+                         database_prepare(database, "SELECT 1 FROM t_chunk WHERE hash = ?", row, 1, 1), 0))
+        return;
+    size_t packed = compress(store, bytes, size);
+    row[2] = value_number(packed ? hash_bytes(store->packed, packed).low : hash.low);
+    row[3] = packed ? value_bytes(store->packed, packed) : value_bytes(bytes, size);
+    database_run(database, database_prepare(database, "INSERT INTO t_chunk VALUES (NULL, ?, ?, ?, ?)", row, 4,
+                                            1 | 1 << 3));
+}
+
+void store_data(struct store *store, const struct data *data, const struct hash *hashes) {
+    struct value row[] = {
+        value_number(data->call),   value_number(data->role),
+        value_number(data->index),  value_id(data->memory),
+        value_number(data->offset), value_number(data->size),
+        value_id(data->address),    value_bytes(hashes, chunk_count(data->size) * sizeof *hashes)};
+    database_run(&store->database,
+                 database_prepare(&store->database,
+                                  "INSERT OR REPLACE INTO t_data VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row,
+                                  COUNT_OF(row), 1 << 7));
+}
+
+void store_drop_unused_chunks(struct store *store) {
+    struct database *database = &store->database;
+    database_script(database, "CREATE TEMP TABLE used (hash BLOB PRIMARY KEY) WITHOUT ROWID");
+    sqlite3_stmt *payloads = DATABASE_QUERY(database, "SELECT hashes FROM t_data");
+    while (database_step(database, payloads)) {
+        struct value hashes = database_column(payloads, 0);
+        for (size_t at = 0; at + sizeof(struct hash) <= value_size(&hashes); at += sizeof(struct hash)) {
+            struct value hash = value_bytes(hashes.bytes + at, sizeof(struct hash));
+            database_run(database,
+                         database_prepare(database, "INSERT OR IGNORE INTO used VALUES (?)", &hash, 1, 1));
+        }
+    }
+    database_script(database, "DELETE FROM t_chunk WHERE hash NOT IN used; DROP TABLE used");
+}

@@ -1,0 +1,49 @@
+/* Writes a trace file. A transaction is always open; errors are sticky, in `database.error`. */
+#pragma once
+
+#include "core/record.h"
+#include "schema/batch.h"
+
+#include <zstd.h>
+
+struct store {
+    struct database database;
+    struct batch calls, timings;
+    ZSTD_CCtx *compressor;
+    int level; /* of zstd; callers may change it */
+    char *packed;
+};
+
+/* Makes a trace in `path`, which is empty or, with mode 0600, made here. NULL, with `error` set, on failure.
+ */
+struct store *store_create(const char *path, struct error *error);
+
+/* Opens a trace of the current format to add to it or change it. */
+struct store *store_open(const char *path, struct error *error);
+
+/* Makes all that was stored visible to readers, and safe from the death of this process. */
+bool store_commit(struct store *store);
+
+/* Drops what was stored since the last commit, and the error with it. */
+void store_recover(struct store *store);
+
+/* Commits, folds the log into the file so that one file remains, and frees the store. */
+bool store_close(struct store *store, struct error *error);
+
+/* The size that the file would have if it were closed now, but for batched rows. */
+uint64_t store_size(struct store *store);
+
+/* A key of t_session. VALUE_NULL removes it. */
+void store_set(struct store *store, const char *key, struct value value);
+
+void store_note(struct store *store, enum note note, const struct value *values);
+void store_timing(struct store *store, const struct timing *timing);
+
+/* Does nothing if the chunk is there already. */
+void store_chunk(struct store *store, struct hash hash, const void *bytes, size_t size);
+
+/* Replaces any payload with the same call, role and index. */
+void store_data(struct store *store, const struct data *data, const struct hash *hashes);
+
+/* Removes the chunks that no payload names. */
+void store_drop_unused_chunks(struct store *store);

@@ -1,0 +1,244 @@
+#include "schema/trace.h"
+
+#include "core/options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+extern const char views_sql[];
+
+static bool check_identity(struct database *database) {
+    int64_t application = database_integer(database, DATABASE_QUERY(database, "PRAGMA application_id"), 0);
+    if (sqlite3_errcode(database->db) == SQLITE_NOTADB)
+        database->error = (struct error){0};
+    if (application != TRACE_APPLICATION_ID)
+        return error_set(&database->error, "%s is not a cltape trace", database->path);
+    int64_t version = database_integer(database, DATABASE_QUERY(database, "PRAGMA user_version"), 0);
+    if (version > TRACE_FORMAT_VERSION)
+        return error_set(&database->error,
+                         "%s has format version %" PRId64
+                         ", newer than the %d that this cltape reads: update cltape",
+                         database->path, version, TRACE_FORMAT_VERSION);
+    return version > 0 ||
+           error_set(&database->error, "%s is damaged: it has no format version", database->path);
+}
+
+static bool define_views(struct database *database) {
+    static const char CREATE[] = "\nCREATE VIEW";
+    struct buffer sql = {0};
+    const char *at = views_sql;
+    for (const char *next; (next = strstr(at, CREATE)); at = next + strlen(CREATE))
+        buffer_printf(&sql, "%.*s\nCREATE TEMP VIEW", (int)(next - at), at);
+    buffer_puts(&sql, at);
+    bool defined = database_script(database, buffer_text(&sql));
+    buffer_free(&sql);
+    return defined;
+}
+
+struct trace *trace_open(const char *path, struct error *error) {
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) {
+        error_set(error, "cannot open %s: %s", path,
+                  access(path, F_OK) ? strerror(errno) : "it is not a file");
+        return NULL;
+    }
+    struct trace *trace = calloc(1, sizeof *trace);
+    if (!trace) {
+        error_set(error, "cannot open %s: out of memory", path);
+        return NULL;
+    }
+    struct database *database = &trace->database;
+    if (database_open(database, path, SQLITE_OPEN_READONLY))
+        sqlite3_db_config(database->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    /* The transaction holds one state of a trace that is still growing. */
+    if (check_identity(database) && define_views(database))
+        database_script(database,
+                        "PRAGMA cell_size_check = ON; PRAGMA cache_size = -16384; PRAGMA query_only = ON;"
+                        "BEGIN; SELECT count(*) FROM t_session");
+    if (trace_ok(trace, error))
+        return trace;
+    trace_close(trace);
+    return NULL;
+}
+
+void trace_close(struct trace *trace) {
+    if (!trace)
+        return;
+    database_close(&trace->database);
+    ZSTD_freeDCtx(trace->decompressor);
+    free(trace->chunk);
+    free(trace);
+}
+
+bool trace_ok(const struct trace *trace, struct error *error) {
+    return !error_is_set(&trace->database.error) || error_set(error, "%s", trace->database.error.text);
+}
+
+static sqlite3_stmt *select_key(struct trace *trace, const char *key) {
+    return DATABASE_SQL(&trace->database, "SELECT value FROM t_session WHERE key = ?", value_text(key));
+}
+
+int64_t trace_integer(struct trace *trace, const char *key, int64_t otherwise) {
+    return database_integer(&trace->database, select_key(trace, key), otherwise);
+}
+
+char *trace_text(struct trace *trace, const char *key) {
+    return database_text(&trace->database, select_key(trace, key));
+}
+
+unsigned trace_options(struct trace *trace) {
+    struct options options = {0};
+    char *words = trace_text(trace, "options");
+    options_parse(&options, words, NULL);
+    free(words);
+    return options.flags;
+}
+
+#define SELECT_PAYLOAD "SELECT call, role, idx, memory, offset, size, address, hashes FROM t_data "
+
+static bool read_payload(struct trace *trace, sqlite3_stmt *row, struct payload *out) {
+    if (!database_step(&trace->database, row))
+        return false;
+    uint64_t numbers[7];
+    for (int i = 0; i < 7; i++)
+        numbers[i] = sqlite3_column_int64(row, i);
+    out->data =
+        (struct data){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5], numbers[6]};
+    struct value hashes = database_column(row, 7);
+    buffer_clear(&out->hashes);
+    buffer_append(&out->hashes, hashes.bytes, value_size(&hashes));
+    sqlite3_reset(row);
+    if (out->data.role < DATA_ROLE_COUNT &&
+        out->hashes.size == chunk_count(out->data.size) * sizeof(struct hash))
+        return true;
+    return error_set(&trace->database.error, "%s is damaged: the payload of call %" PRIu64 " is malformed",
+                     trace->database.path, out->data.call);
+}
+
+bool trace_payload(struct trace *trace, uint64_t call, enum data_role role, uint64_t index,
+                   struct payload *out) {
+    return read_payload(trace,
+                        DATABASE_SQL(&trace->database,
+                                     SELECT_PAYLOAD "WHERE call = ? AND role = ? AND idx = ?",
+                                     value_number(call), value_number(role), value_number(index)),
+                        out);
+}
+
+static bool comes_after(const struct data *a, const struct data *b) {
+    return a->call != b->call   ? a->call > b->call
+           : a->role != b->role ? a->role > b->role
+                                : a->index > b->index;
+}
+
+bool trace_next_payload(struct trace *trace, struct payload *payload) {
+    struct data last = payload->data;
+    sqlite3_stmt *row =
+        DATABASE_SQL(&trace->database,
+                     SELECT_PAYLOAD "WHERE (call, role, idx) > (?, ?, ?) ORDER BY call, role, idx LIMIT 1",
+                     value_number(last.call), value_number(last.role), value_number(last.index));
+    return read_payload(trace, row, payload) &&
+           (comes_after(&payload->data, &last) ||
+            error_set(&trace->database.error, "%s is damaged: its payloads are out of order",
+                      trace->database.path));
+}
+
+/* The chunk's row, in this file or its fallback, with its checksum checked. */
+static sqlite3_stmt *find_chunk(struct trace *trace, struct hash hash) {
+    struct value key = value_bytes(&hash, sizeof hash);
+    for (struct trace *file = trace; file; file = file->fallback) {
+        sqlite3_stmt *row = database_prepare(
+            &file->database, "SELECT size, checksum, bytes FROM t_chunk WHERE hash = ?", &key, 1, 1);
+        if (database_step(&file->database, row)) {
+            struct value stored = database_column(row, 2);
+            if (value_size(&stored) &&
+                hash_bytes(stored.bytes, stored.count).low == (uint64_t)sqlite3_column_int64(row, 1))
+                return row;
+            error_set(&file->database.error, "%s is damaged: a chunk of data does not match its checksum",
+                      file->database.path);
+        }
+        if (!trace_ok(file, &trace->database.error))
+            return NULL;
+    }
+    error_set(&trace->database.error, "%s is damaged: a chunk of data is missing", trace->database.path);
+    return NULL;
+}
+
+bool trace_chunk_intact(struct trace *trace, struct hash hash) {
+    sqlite3_stmt *row = find_chunk(trace, hash);
+    if (!row)
+        return false;
+    /* The checksum of a chunk that is stored as it is, is half of its hash. */
+    bool as_is = sqlite3_column_int64(row, 0) == sqlite3_column_bytes(row, 2);
+    return !as_is || (uint64_t)sqlite3_column_int64(row, 1) == hash.low ||
+           error_set(&trace->database.error, "%s is damaged: a chunk of data does not match its hash",
+                     trace->database.path);
+}
+
+const void *trace_chunk(struct trace *trace, struct hash hash, size_t size) {
+    sqlite3_stmt *row = find_chunk(trace, hash);
+    if (!row)
+        return NULL;
+    struct value stored = database_column(row, 2);
+    if (stored.count == size && (uint64_t)sqlite3_column_int64(row, 1) == hash.low)
+        return stored.bytes;
+    if (!trace->chunk && (trace->decompressor = ZSTD_createDCtx()))
+        trace->chunk = malloc(CHUNK_SIZE);
+    if (trace->chunk &&
+        ZSTD_decompressDCtx(trace->decompressor, trace->chunk, CHUNK_SIZE, stored.bytes, stored.count) ==
+            size &&
+        hash_equal(hash_bytes(trace->chunk, size), hash))
+        return trace->chunk;
+    error_set(&trace->database.error, "%s is damaged: a chunk of data does not match its hash",
+              trace->database.path);
+    return NULL;
+}
+
+bool trace_unpack(struct trace *trace, const struct payload *payload, const struct region *region,
+                  void *base) {
+    uint64_t size = payload->data.size;
+    if (size != region_size(region))
+        return error_set(&trace->database.error,
+                         "%s is damaged: the payload of call %" PRIu64 " has the wrong size",
+                         trace->database.path, payload->data.call);
+    const void *chunk = NULL;
+    for (size_t i = 0; i < chunk_count(size); i++) {
+        bool repeats = i && chunk_size(size, i) == CHUNK_SIZE &&
+                       hash_equal(payload_hash(payload, i), payload_hash(payload, i - 1));
+        if (!repeats && !(chunk = trace_chunk(trace, payload_hash(payload, i), chunk_size(size, i))))
+            return false;
+        region_scatter(region, base, i * CHUNK_SIZE, chunk_size(size, i), chunk);
+    }
+    return true;
+}
+
+bool trace_load(struct trace *trace, const struct payload *payload, struct buffer *out) {
+    struct region whole = region_linear(0, 0, payload->data.size);
+    buffer_clear(out);
+    if (!buffer_extend(out, payload->data.size))
+        return error_set(&trace->database.error, "%s: no memory for a payload of %" PRIu64 " bytes",
+                         trace->database.path, payload->data.size);
+    return trace_unpack(trace, payload, &whole, out->data);
+}
+
+bool trace_copy(struct trace *trace, const char *path) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return error_set(&trace->database.error, "%s: %s", path, strerror(errno));
+    close(fd);
+    struct database copy;
+    if (database_open(&copy, path, SQLITE_OPEN_READWRITE) &&
+        database_script(&copy, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")) {
+        sqlite3_backup *backup = sqlite3_backup_init(copy.db, "main", trace->database.db, "main");
+        bool done = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+        if (sqlite3_backup_finish(backup) != SQLITE_OK || !done)
+            database_fail(&copy);
+    }
+    if (error_is_set(&copy.error))
+        error_set(&trace->database.error, "%s", copy.error.text);
+    database_close(&copy);
+    return !error_is_set(&trace->database.error);
+}

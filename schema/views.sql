@@ -1,0 +1,108 @@
+-- The public views. Each statement starts a line with CREATE VIEW: readers make TEMP views from the same text.
+-- CROSS JOIN keeps the calls as the outer loop, so that no query builds an index over them.
+
+CREATE VIEW session AS
+SELECT max(iif(key = 'command', value, NULL)) AS command,
+       max(iif(key = 'host', value, NULL)) AS host,
+       max(iif(key = 'pid', value, NULL)) AS pid,
+       max(iif(key = 'rank', value, NULL)) AS rank,
+       max(iif(key = 'options', value, NULL)) AS options,
+       max(iif(key = 'ended', value, NULL)) AS ended,
+       max(iif(key = 'exit_status', value, NULL)) AS exit_status,
+       max(iif(key = 'cltape_version', value, NULL)) AS cltape_version,
+       max(iif(key = 'format_version', value, NULL)) AS format_version,
+       max(iif(key = 'start_ns', value, NULL)) AS start_ns,
+       max(iif(key = 'end_ns', value, NULL)) AS end_ns,
+       max(iif(key = 'start_unix_ns', value, NULL)) AS start_unix_ns,
+       max(iif(key = 'environment', value, NULL)) AS environment,
+       max(iif(key = 'derived', value, NULL)) AS derived
+FROM t_session;
+
+CREATE VIEW devices AS
+SELECT d.id,
+       (SELECT value FROM t_device_info WHERE device = d.id AND name = 'CL_DEVICE_NAME') AS name,
+       (SELECT value FROM t_device_info WHERE device = d.id AND name = 'CL_DRIVER_VERSION') AS driver,
+       d.parent AS parent_id, d.partition,
+       (SELECT value FROM t_device_info WHERE device = d.id AND name = 'CL_DEVICE_MAX_COMPUTE_UNITS')
+           AS compute_units,
+       (SELECT value FROM t_device_info WHERE device = d.id AND name = 'CL_PLATFORM_NAME') AS platform,
+       d.platform AS platform_id
+FROM t_device d;
+
+CREATE VIEW device_info AS SELECT device, name, value FROM t_device_info;
+
+CREATE VIEW queues AS SELECT id, context, device, properties FROM t_queue;
+
+CREATE VIEW gaps AS
+SELECT call AS call_id, reason FROM t_gap
+UNION ALL
+SELECT (SELECT max(id) FROM t_call), value FROM t_session WHERE key = 'cut_short';
+
+CREATE VIEW calls AS
+SELECT c.id, c.thread, f.name AS function,
+       iif(a.makes_event, json_set(a.json, '$.event', c.id), a.json) AS args,
+       coalesce((SELECT name FROM t_status WHERE code = c.status), CAST(c.status AS TEXT)) AS status,
+       c.start AS start_ns, c.start + c.duration AS end_ns, a.site
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_function f ON f.id = a.function
+WHERE f.name <> 'callback';
+
+CREATE VIEW enqueues AS
+SELECT c.id AS call_id, a.queue, (SELECT device FROM t_queue WHERE id = a.queue) AS device,
+       (SELECT name FROM t_function WHERE id = a.function) AS function,
+       iif(t.status = 0, 'CL_COMPLETE',
+           coalesce((SELECT name FROM t_status WHERE code = t.status), CAST(t.status AS TEXT))) AS status,
+       t.queued AS queued_ns, t.queued + t.submit_wait AS submit_ns,
+       t.queued + t.submit_wait + t.start_wait AS start_ns,
+       t.queued + t.submit_wait + t.start_wait + t.duration AS end_ns, t.duration AS duration_ns
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset LEFT JOIN t_timing t ON t.call = c.id
+WHERE a.queue IS NOT NULL;
+
+CREATE VIEW launches AS
+SELECT c.id AS call_id, k.name AS kernel, k.build AS program, a.global_size, a.local_size,
+       t.duration AS duration_ns, a.queue, a.kernel AS kernel_id
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_kernel k ON k.id = a.kernel
+     LEFT JOIN t_timing t ON t.call = c.id
+WHERE a.kernel IS NOT NULL;
+
+CREATE VIEW launch_args AS
+SELECT c.id AS call_id, b.idx, p.name, p.type, b.access, b.value, b.memory
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_bound b ON b.binding = a.binding
+     LEFT JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = b.idx;
+
+CREATE VIEW memory AS
+SELECT id, kind, bytes, flags, parent AS parent_id, created_by, released_by, offset,
+       image_type, channel_order, channel_type, width, height, depth
+FROM t_memory;
+
+CREATE VIEW programs AS
+SELECT b.id,
+       coalesce(s.text, (SELECT o.text FROM t_build ob JOIN t_source o ON o.program = ob.program
+                         WHERE ob.id = s.origin)) AS source,
+       b.options, b.log, b.call AS call_id, b.program AS object
+FROM t_build b LEFT JOIN t_source s ON s.program = b.program;
+
+CREATE VIEW includes AS SELECT build AS program, path, text AS source FROM t_file;
+
+CREATE VIEW copies AS
+SELECT p.call AS call_id, p.direction, p.memory, p.bytes, t.duration AS duration_ns, p.verdict, p.reason,
+       p.wasted AS wasted_bytes
+FROM t_copy p LEFT JOIN t_timing t ON t.call = p.call;
+
+CREATE VIEW skipped_copies AS
+SELECT call AS call_id, 'elided' AS kind, memory, NULL AS arg_idx, bytes, reason FROM t_elided
+UNION ALL
+SELECT c.id, 'resident', b.memory, b.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
+       'no upload before the launch: ' || b.state
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_bound b ON b.binding = a.binding
+WHERE b.resident
+UNION ALL
+SELECT c.id, 'kept_on_device', b.memory, b.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
+       'no read-back of an earlier output: ' || b.state
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_bound b ON b.binding = a.binding
+WHERE b.kept;
+
+CREATE VIEW marks AS SELECT call AS call_id, name FROM t_mark;
+
+CREATE VIEW sites AS
+SELECT s.address AS site, m.path AS module, s.address - s.module AS offset, s.function, s.file, s.line
+FROM t_site s LEFT JOIN t_module m ON m.base = s.module;

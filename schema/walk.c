@@ -1,0 +1,136 @@
+#include "schema/walk.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { CACHED_ARGSETS = 1 << 10 };
+
+struct argset {
+    uint64_t id;
+    const struct api_function *function;
+    struct value inputs[API_MAX_PARAMETERS], outputs[OUTPUT_COUNT];
+    struct buffer encoded, input_lists, output_lists;
+};
+
+void walk_start(struct walk *walk, struct trace *trace, uint64_t first) {
+    struct database *database = &trace->database;
+    *walk = (struct walk){
+        .trace = trace, .argsets = calloc(CACHED_ARGSETS, sizeof *walk->argsets), .applied = true};
+    if (!walk->argsets)
+        error_set(&database->error, "%s: out of memory", database->path);
+    /* Functions are matched by name, so their numbers may change between releases. */
+    sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT id + 1, ifnull(name, '') FROM t_function");
+    while (database_step(database, row)) {
+        const char *name = (const char *)sqlite3_column_text(row, 1);
+        const struct api_function *function = name ? api_find(name) : NULL;
+        if (function)
+            table_put(&walk->functions, sqlite3_column_int64(row, 0), (void *)function);
+    }
+    if (sqlite3_prepare_v2(database->db,
+                           "SELECT id, thread, argset, start, status, duration, overlap FROM t_call WHERE id "
+                           ">= ? ORDER BY id",
+                           -1, &walk->calls, NULL) != SQLITE_OK)
+        database_fail(database);
+    sqlite3_bind_int64(walk->calls, 1, first > INT64_MAX ? INT64_MAX : (int64_t)first);
+}
+
+static const struct argset *load_argset(struct walk *walk, uint64_t id) {
+    struct database *database = &walk->trace->database;
+    struct argset *argset = &walk->argsets[id % CACHED_ARGSETS];
+    if (id && argset->id == id)
+        return argset;
+    sqlite3_stmt *row = DATABASE_SQL(
+        database, "SELECT function + 1, inputs, outputs FROM t_argset WHERE id = ?", value_number(id));
+    argset->id = 0;
+    if (!database_step(database, row) ||
+        !(argset->function = table_get(&walk->functions, sqlite3_column_int64(row, 0))))
+        return NULL;
+    struct value inputs = database_column(row, 1), outputs = database_column(row, 2);
+    buffer_clear(&argset->encoded);
+    buffer_append(&argset->encoded, inputs.bytes, value_size(&inputs));
+    buffer_append(&argset->encoded, outputs.bytes, value_size(&outputs));
+    sqlite3_reset(row);
+    if (argset->encoded.failed ||
+        !values_decode(argset->encoded.data, value_size(&inputs), argset->inputs, argset->function->count,
+                       &argset->input_lists) ||
+        !values_decode(argset->encoded.data + value_size(&inputs), value_size(&outputs), argset->outputs,
+                       OUTPUT_COUNT, &argset->output_lists))
+        return NULL;
+    argset->id = id;
+    return argset;
+}
+
+static void load_notes(struct walk *walk, enum note note, sqlite3_stmt *rows) {
+    while (database_step(&walk->trace->database, rows)) {
+        struct value values[NOTE_MAX_VALUES] = {0};
+        for (int i = 0; i < sqlite3_column_count(rows) && i < NOTE_MAX_VALUES; i++)
+            values[i] = database_column(rows, i);
+        objects_note(&walk->objects, note, values);
+    }
+}
+
+static void load_kernel(struct walk *walk, uint64_t id) {
+    struct database *database = &walk->trace->database;
+    load_notes(walk, NOTE_KERNEL,
+               DATABASE_SQL(database,
+                            "SELECT id, program, build, name, parameters FROM t_kernel WHERE id = ?",
+                            value_number(id)));
+    load_notes(
+        walk, NOTE_PARAMETER,
+        DATABASE_SQL(
+            database,
+            "SELECT kernel, idx, name, type, address, access, qualifiers FROM t_parameter WHERE kernel = ?",
+            value_number(id)));
+}
+
+bool walk_next(struct walk *walk) {
+    struct database *database = &walk->trace->database;
+    struct call *call = &walk->call;
+    if (!walk->applied)
+        objects_apply(&walk->objects, call);
+    walk->applied = true;
+    if (!walk->calls)
+        return false;
+    if (!database_step(database, walk->calls)) {
+        sqlite3_finalize(walk->calls);
+        walk->calls = NULL;
+        return false;
+    }
+    uint64_t id = sqlite3_column_int64(walk->calls, 0);
+    const struct argset *argset = load_argset(walk, sqlite3_column_int64(walk->calls, 2));
+    if (!argset || id <= call->id)
+        return error_set(&database->error, "%s is damaged: call %" PRIu64 " is malformed", database->path,
+                         id);
+    call->id = id;
+    call->function = argset->function;
+    call->thread = sqlite3_column_int(walk->calls, 1);
+    call->start = sqlite3_column_int64(walk->calls, 3);
+    call->returned = sqlite3_column_type(walk->calls, 4) != SQLITE_NULL;
+    call->status = sqlite3_column_int(walk->calls, 4);
+    call->end = (int64_t)((uint64_t)call->start + sqlite3_column_int64(walk->calls, 5));
+    walk->overlap = sqlite3_column_int64(walk->calls, 6);
+    memcpy(call->inputs, argset->inputs, call->function->count * sizeof *call->inputs);
+    memcpy(call->outputs, argset->outputs, sizeof call->outputs);
+
+    if (call->function->result == OBJECT_KERNEL)
+        load_kernel(walk, call_result(call));
+    for (size_t i = 0; call->function->id == API_clCreateKernelsInProgram &&
+                       i < value_items(&call->outputs[OUTPUT_CREATED]);
+         i++)
+        load_kernel(walk, call->outputs[OUTPUT_CREATED].list[i]);
+    if ((walk->applied = memory_created_by(call->function)))
+        objects_apply(&walk->objects, call);
+    return !error_is_set(&database->error);
+}
+
+void walk_end(struct walk *walk) {
+    for (size_t i = 0; walk->argsets && i < CACHED_ARGSETS; i++) {
+        buffer_free(&walk->argsets[i].encoded);
+        buffer_free(&walk->argsets[i].input_lists);
+        buffer_free(&walk->argsets[i].output_lists);
+    }
+    free(walk->argsets);
+    sqlite3_finalize(walk->calls);
+    table_free(&walk->functions, NULL);
+    objects_free(&walk->objects);
+}

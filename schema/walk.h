@@ -1,0 +1,26 @@
+/* Reads a trace's calls in the order of their entries, and follows the live objects through them. */
+#pragma once
+
+#include "core/objects.h"
+#include "schema/trace.h"
+
+struct walk {
+    struct call call;       /* the current one; its bytes and lists are valid until the next */
+    uint64_t overlap;       /* how many later calls were entered before it returned */
+    struct objects objects; /* as the call found them, and with the memory or kernels that it creates */
+
+    /* The rest is private. */
+    struct trace *trace;
+    sqlite3_stmt *calls;
+    struct table functions;
+    struct argset *argsets;
+    bool applied;
+};
+
+/* Starts before call `first`. Unless that is the first call, `objects` lacks what earlier calls made. Several
+ * walks of one trace may be open. */
+void walk_start(struct walk *walk, struct trace *trace, uint64_t first);
+
+/* Moves to the next call. False at the end, and on an error, which is the trace's. */
+bool walk_next(struct walk *walk);
+void walk_end(struct walk *walk);

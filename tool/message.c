@@ -1,0 +1,42 @@
+#include "tool/message.h"
+
+#include "core/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print(const char *format, va_list arguments) {
+    struct buffer raw = {0}, safe = {0};
+    buffer_vprintf(&raw, format, arguments);
+    text_plain(&safe, raw.data, raw.size, true);
+    fflush(stdout);
+    fprintf(stderr, "cltape: %s\n", buffer_text(&safe));
+    buffer_free(&raw);
+    buffer_free(&safe);
+}
+
+void message_note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments);
+    va_end(arguments);
+}
+
+int message_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments);
+    va_end(arguments);
+    return EXIT_TROUBLE;
+}
+
+uint64_t message_require_number(const char *option, const char *text, uint64_t lowest) {
+    char *end;
+    errno = 0;
+    long long number = strtoll(text, &end, 10);
+    if (errno || end == text || *end || number < 0 || (uint64_t)number < lowest)
+        exit(message_fail("%s needs a whole number of %" PRIu64 " or more, not '%s'", option, lowest, text));
+    return number;
+}

@@ -1,0 +1,17 @@
+/* Messages of the command-line programs, on standard error. Text from a trace stays text in them. */
+#pragma once
+
+#include "core/error.h"
+
+#include <stdint.h>
+
+enum exit_status { EXIT_MATCH, EXIT_DIFFER, EXIT_TROUBLE, EXIT_INCOMPLETE };
+
+/* Prints "cltape: " and the message. */
+void message_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same, and returns EXIT_TROUBLE. */
+int message_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The value of an option as a whole number of at least `lowest`. Exits with a message if it is not. */
+uint64_t message_require_number(const char *option, const char *text, uint64_t lowest);
