@@ -27,5 +27,10 @@ xxhash_headers = dependency('libxxhash', version: '>=0.8').partial_dependency(co
 subdir('core')
 subdir('schema')
 subdir('tool')
+subdir('judge')
+subdir('viewer')
+subdir('cli')
 subdir('kernels')
 subdir('tests')
+
+cltape = executable('cltape', cli_sources, viewer_sources, judge_sources, dependencies: [schema, tool], install: true)
