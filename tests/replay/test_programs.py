@@ -37,7 +37,7 @@ def test_round_trip(name, proven):
 
 @pytest.mark.parametrize(
     "name, bed",
-    [("platforms", "all"), ("platforms", "two"), ("callbacks", "basic"), ("nothing_added", "rusticl")],
+    [("platforms", "all"), ("platforms", "two"), ("maps", "basic"), ("nothing_added", "rusticl")],
 )
 def test_round_trip_on_another_bed(name, bed, trace):
     round_trip([program(name)], trace, bed=bed)

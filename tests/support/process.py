@@ -58,7 +58,7 @@ def started(
         try:
             yield process
         finally:
-            if process.poll() is None:
+            if process.returncode is None:
                 os.killpg(process.pid, signal.SIGKILL)
 
 
