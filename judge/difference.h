@@ -1,0 +1,56 @@
+/* What is known of one difference between two runs. */
+#pragma once
+
+#include "judge/judge.h"
+
+enum { DEVIATION_SAMPLES = 8, DIFFERENCE_MAX_CELLS = 1024 };
+
+/* One number that differs: a lane of an element, or a byte where the type is unknown. */
+struct sample {
+    uint64_t position; /* in the result's packed bytes */
+    uint64_t offset;   /* in the memory object */
+    uint64_t index;    /* of the element, counted from the start of the object or of the pointer argument */
+    uint32_t lane;
+    enum cause cause;
+    struct element element;
+    unsigned char reference[8], tested[8]; /* for element_print() */
+};
+
+/* The numbers of a result that differ. */
+struct deviation {
+    uint64_t count;
+    double max_absolute; /* infinite where a NaN or an infinity meets anything else */
+    uint64_t max_ulp;    /* UINT64_MAX likewise */
+    size_t sample_count;
+    struct sample samples[DEVIATION_SAMPLES]; /* the first ones */
+};
+
+struct difference {
+    enum cause cause;
+    uint64_t call;   /* where it was seen; ids are the reference's */
+    uint64_t launch; /* 0 where no launch is to blame */
+    char *kernel;    /* NULL likewise */
+    char *text;      /* for a status, an invalid access, a crash or a hang; else NULL */
+
+    /* The rest is set where a result differs, which `deviation.count` tells. */
+    bool in_snapshot;     /* so `launch` is the first to go wrong, not just the last that could write */
+    struct memory memory; /* the object that was read */
+    int64_t argument;     /* of the launch, or -1 */
+    char *argument_name;  /* or NULL */
+    uint64_t size;        /* of the result, in bytes */
+    uint64_t numbers;     /* how many were compared */
+    double relative_l2;
+    struct deviation deviation;
+
+    /* A coarse map: cells[i] numbers differ in the `cell_size` bytes of the result from i * cell_size on. */
+    uint64_t cell_size, cells[DIFFERENCE_MAX_CELLS];
+    size_t cell_count;
+};
+
+/* The difference that the verdict rests on, or NULL for a match or an incomplete comparison. It lives until
+ * the judgement changes. */
+const struct difference *judgement_first_difference(const struct judgement *judgement);
+
+/* As in the JSON report: "not_written", "differ". */
+const char *cause_name(enum cause cause);
+const char *outcome_name(enum outcome outcome);
