@@ -44,6 +44,19 @@ bool output_begin(struct output *output, const char *path, bool folder, bool for
     return true;
 }
 
+FILE *output_open(const struct output *output, struct error *error) {
+    FILE *stream = fopen(output->draft, "we");
+    if (!stream)
+        error_set(error, "cannot write %s: %s", output->path, strerror(errno));
+    return stream;
+}
+
+void output_close(const struct output *output, FILE *stream, struct error *error) {
+    bool failed = ferror(stream);
+    if (fclose(stream) != 0 || failed)
+        error_set(error, "cannot write %s: %s", output->path, strerror(errno));
+}
+
 bool output_finish(struct output *output, struct error *error) {
     if (output->draft && !error_is_set(error) && rename(output->draft, output->path) != 0)
         error_set(error, "cannot write %s: %s", output->path, strerror(errno));

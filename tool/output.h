@@ -3,6 +3,8 @@
 
 #include "core/error.h"
 
+#include <stdio.h>
+
 struct output {
     const char *path;
     char *draft; /* write here: an empty file (mode 0600) or folder beside `path` */
@@ -12,6 +14,10 @@ struct output {
  * (a list that ends with NULL, or NULL). */
 bool output_begin(struct output *output, const char *path, bool folder, bool force, const char *const *inputs,
                   struct error *error);
+
+/* The draft of a file as a stream, or NULL. Closing it sets `error` if any write failed. */
+FILE *output_open(const struct output *output, struct error *error);
+void output_close(const struct output *output, FILE *stream, struct error *error);
 
 /* Moves the draft into place if `error` is not set, and removes it otherwise. Returns whether all is well. */
 bool output_finish(struct output *output, struct error *error);
