@@ -101,6 +101,7 @@ bool walk_next(struct walk *walk) {
     if (!argset || id <= call->id)
         return error_set(&database->error, "%s is damaged: call %" PRIu64 " is malformed", database->path,
                          id);
+    walk->argset = argset->id;
     call->id = id;
     call->function = argset->function;
     call->thread = sqlite3_column_int(walk->calls, 1);

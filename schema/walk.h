@@ -7,6 +7,7 @@
 struct walk {
     struct call call;       /* the current one; its bytes and lists are valid until the next */
     uint64_t overlap;       /* how many later calls were entered before it returned */
+    uint64_t argset;        /* calls that share it have the same arguments, call site and kernel arguments */
     struct objects objects; /* as the call found them, and with the memory or kernels that it creates */
 
     /* The rest is private. */
