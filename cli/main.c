@@ -36,6 +36,7 @@ static int run_replay_program(int argc, char **argv) {
 
 static const struct command COMMANDS[] = {
     {"replay", run_replay_program, "Run a trace again on a device and compare the results"},
+    {"export", command_export, "Write a trace for Perfetto, Graphviz and other tools"},
     {"extract", run_replay_program, "Cut one launch or a range of calls out as a trace of its own"},
     {"devices", run_replay_program, "List the OpenCL devices of this machine"},
     {0},

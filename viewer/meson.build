@@ -1,1 +1,2 @@
 viewer_sources = files()
+viewer_sources += files('activity.c', 'export/dot.c', 'export/perfetto.c')

@@ -1,0 +1,15 @@
+/* Writes a trace in other tools' formats. Each returns false, with `error` set, if it cannot; the caller
+ * checks the stream for write errors. */
+#pragma once
+
+#include "schema/trace.h"
+
+#include <stdio.h>
+
+/* Trace Event JSON: a track per thread and queue, flows from calls and awaited events to commands, and a
+ * counter of device memory. */
+bool export_perfetto(struct trace *trace, FILE *out, struct error *error);
+
+/* A Graphviz graph of the data flow. All launches of a kernel are one node, so that loops fold into cycles.
+ */
+bool export_dot(struct trace *trace, FILE *out, struct error *error);
