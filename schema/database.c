@@ -75,6 +75,18 @@ sqlite3_stmt *database_prepare(struct database *database, const char *sql, const
     return statement;
 }
 
+sqlite3_stmt *database_format(struct database *database, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(database->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        database_fail(database);
+    sqlite3_free(sql);
+    return statement;
+}
+
 bool database_step(struct database *database, sqlite3_stmt *statement) {
     if (!statement || error_is_set(&database->error))
         return false;
