@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void print(const char *format, va_list arguments) {
     struct buffer raw = {0}, safe = {0};
@@ -39,4 +40,13 @@ uint64_t message_require_number(const char *option, const char *text, uint64_t l
     if (errno || end == text || *end || number < 0 || (uint64_t)number < lowest)
         exit(message_fail("%s needs a whole number of %" PRIu64 " or more, not '%s'", option, lowest, text));
     return number;
+}
+
+struct call_range message_require_range(const char *option, const char *text) {
+    const char *dots = strstr(text, ".."), *last = dots ? dots + 2 : text;
+    char *first = strndupa(text, dots ? (size_t)(dots - text) : strlen(text));
+    struct call_range range = {dots == text ? 0 : message_require_number(option, first, 0), UINT64_MAX};
+    if (*last)
+        range.last = message_require_number(option, last, range.first);
+    return range;
 }

@@ -15,3 +15,11 @@ int message_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The value of an option as a whole number of at least `lowest`. Exits with a message if it is not. */
 uint64_t message_require_number(const char *option, const char *text, uint64_t lowest);
+
+struct call_range {
+    uint64_t first, last;
+};
+
+/* The value of an option as "A..B", either of which may be left out, or as one call. Exits with a message if
+ * it is neither. */
+struct call_range message_require_range(const char *option, const char *text);
