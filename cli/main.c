@@ -36,8 +36,13 @@ static int run_replay_program(int argc, char **argv) {
 
 static const struct command COMMANDS[] = {
     {"replay", run_replay_program, "Run a trace again on a device and compare the results"},
+    {"summary", command_summary, "Say how a run ended, what failed or leaked, and where the time went"},
+    {"dump", command_dump, "Print one call a line"},
+    {"copies", command_copies, "List wasted and skipped copies, costliest first"},
+    {"query", command_query, "Run SQL over traces"},
     {"export", command_export, "Write a trace for Perfetto, Graphviz and other tools"},
     {"extract", run_replay_program, "Cut one launch or a range of calls out as a trace of its own"},
+    {"check", command_check, "Verify a trace, or recover one whose writer was killed"},
     {"devices", run_replay_program, "List the OpenCL devices of this machine"},
     {0},
 };

@@ -1,2 +1,3 @@
 cli_sources = files('main.c')
+cli_sources += files('check.c', 'copies.c', 'dump.c', 'query.c', 'reading.c', 'summary.c')
 cli_sources += files('export.c')
