@@ -1,29 +1,8 @@
-/* Gives every transfer its verdict, and says which copies did not happen (docs/copies.md). */
+/* Follows calls and payloads through the model: gives every transfer its verdict, and says which copies did
+ * not happen (docs/copies.md). */
 #pragma once
 
-#include "core/whereabouts.h"
-
-enum direction { TO_DEVICE, FROM_DEVICE, ON_DEVICE };
-
-enum verdict {
-    VERDICT_UNKNOWN, /* the trace has no contents */
-    VERDICT_REDUNDANT,
-    VERDICT_ROUND_TRIP,
-    VERDICT_DUPLICATE,
-    VERDICT_PARTLY_REDUNDANT,
-    VERDICT_UNUSED,
-    VERDICT_NEEDED
-};
-
-struct copy {
-    uint64_t call, memory, bytes, wasted;
-    enum direction direction;
-    enum verdict verdict;
-    const char *reason;
-};
-
-const char *direction_name(enum direction direction);
-const char *verdict_name(enum verdict verdict); /* NULL for VERDICT_UNKNOWN */
+#include "core/verdicts.h"
 
 struct copies;
 
@@ -32,6 +11,8 @@ struct copies;
 struct copies *copies_new(const struct objects *objects, bool has_data,
                           void (*report)(void *context, const struct copy *copy), void *context);
 void copies_free(struct copies *copies);
+
+struct whereabouts *copies_model(struct copies *copies);
 
 /* A payload may come before or after its call has returned. */
 void copies_data(struct copies *copies, const struct data *data, const struct hash *hashes);

@@ -14,6 +14,11 @@ struct place *whereabouts_place(struct whereabouts *model, uint64_t memory) {
     return place ? place : table_add(&model->places, shape->root, sizeof *place);
 }
 
+struct text_short whereabouts_name(const struct whereabouts *model, uint64_t memory) {
+    const struct memory *shape = objects_memory(model->objects, memory);
+    return memory_name(shape ? shape->kind : MEMORY_BUFFER, memory);
+}
+
 static bool in_order(const struct whereabouts *model, uint64_t queue) {
     const struct queue *found = objects_queue(model->objects, queue);
     return found && !(found->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -24,6 +29,8 @@ void whereabouts_follow_queues(struct whereabouts *model, const struct call *cal
     model->distrusted |= (function->flags & (API_INTEROP | API_NATIVE)) ||
                          function->id == API_unknown_extension ||
                          (function->id == API_clSetUserEventStatus && call_number(call, ROLE_VALUE));
+    model->unset_user_events += function->id == API_clCreateUserEvent;
+    model->unset_user_events -= function->id == API_clSetUserEventStatus && model->unset_user_events;
     if (!(function->flags & API_COMMAND) && function->id != API_clFinish)
         return;
     uint64_t queue = call_number(call, ROLE_QUEUE);
@@ -79,6 +86,7 @@ struct extent *whereabouts_cut(struct whereabouts *model, const struct region *r
     struct extent *pieces = memory ? buffer_extend(&model->pieces, *count * sizeof *pieces) : NULL;
     if (!pieces) {
         *count = 0;
+        model->distrusted |= model->pieces.failed;
     } else if (region_is_linear(region)) {
         for (size_t i = 0; i < *count; i++)
             pieces[i] = (struct extent){.offset = memory->offset + region->offset + i * CHUNK_SIZE,
@@ -101,7 +109,13 @@ const struct extent *whereabouts_holds(const struct place *place, const struct e
     return found && hash_equal(found->hash, piece->hash) ? found : NULL;
 }
 
-void whereabouts_learn(struct place *place, struct extent *pieces, size_t count, uint64_t call, bool proven) {
+void whereabouts_learn(struct whereabouts *model, const struct region *region, const struct hash *hashes,
+                       uint64_t call, bool proven) {
+    struct place *place = whereabouts_place(model, region->memory);
+    if (!place || memory_is_fine_grained(objects_memory(model->objects, region->memory)))
+        return;
+    size_t count;
+    struct extent *pieces = whereabouts_cut(model, region, hashes, &count);
     for (size_t i = 0; i < count; i++) {
         const struct extent *known = whereabouts_holds(place, &pieces[i]);
         pieces[i].call = known && known->call > place->assumed_at ? known->call : call;

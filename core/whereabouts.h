@@ -10,6 +10,7 @@ enum change { CHANGE_NONE, CHANGE_HOST, CHANGE_DEVICE };
 /* The state of an object that owns its bytes. */
 struct place {
     struct contents contents;
+    uint64_t context;
     uint64_t version;    /* the last call that could change it */
     uint64_t assumed_at; /* the last launch that has it as a `const` argument */
     enum change changed; /* by whom, last */
@@ -30,13 +31,17 @@ struct whereabouts {
     const struct objects *objects;
     struct table places, queues;
     uint64_t busy_queues,
-        idle_at;     /* `idle_at`: the last call after which every queue was known to be empty */
+        idle_at; /* `idle_at`: the last call after which every queue was known to be empty */
+    uint64_t unset_user_events;
     bool distrusted; /* something ran that the model cannot follow */
     struct buffer pieces;
 };
 
 /* NULL if the memory is not live. */
 struct place *whereabouts_place(struct whereabouts *model, uint64_t memory);
+
+/* "buffer 7" */
+struct text_short whereabouts_name(const struct whereabouts *model, uint64_t memory);
 
 /* Follows what a successful call tells of the queues. Call it after the call's effects on memory. */
 void whereabouts_follow_queues(struct whereabouts *model, const struct call *call);
@@ -56,9 +61,10 @@ struct extent *whereabouts_cut(struct whereabouts *model, const struct region *r
 /* The extent that shows the place to hold this piece already, or NULL. */
 const struct extent *whereabouts_holds(const struct place *place, const struct extent *piece);
 
-/* Records that the place holds the pieces. Those that it was known to hold keep the call that brought them.
- */
-void whereabouts_learn(struct place *place, struct extent *pieces, size_t count, uint64_t call, bool proven);
+/* Records that the region holds a payload. Pieces that it was known to hold keep the call that brought them.
+ * Nothing is ever known of fine-grained memory, which the host changes with no call. */
+void whereabouts_learn(struct whereabouts *model, const struct region *region, const struct hash *hashes,
+                       uint64_t call, bool proven);
 
 void whereabouts_forget(struct whereabouts *model, uint64_t memory);
 void whereabouts_free(struct whereabouts *model);
