@@ -58,10 +58,11 @@ static inline bool data_is_output(uint64_t role) {
     return role >= DATA_RESULT;
 }
 
-/* New memory is filled with one of these, to tell which bytes nothing wrote. Repeated, each makes a huge
- * number of any floating-point type, which no sum swallows. */
+/* New memory is filled with one of these, to tell which bytes nothing wrote. Repeated, the first makes a huge
+ * number of any floating-point type, which shows in every sum, and the second a tiny one, which adding to it
+ * changes. They differ in every bit. */
 #define FILL_FIRST 0xF9
-#define FILL_SECOND 0x6B
+#define FILL_SECOND 0x06
 
 /* Facts that are not calls. Each is one row, whose columns are listed here. */
 enum note {
