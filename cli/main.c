@@ -36,6 +36,7 @@ static int run_replay_program(int argc, char **argv) {
 
 static const struct command COMMANDS[] = {
     {"replay", run_replay_program, "Run a trace again on a device and compare the results"},
+    {"diff", command_diff, "Compare the results and kernel times of two traces"},
     {"summary", command_summary, "Say how a run ended, what failed or leaked, and where the time went"},
     {"dump", command_dump, "Print one call a line"},
     {"copies", command_copies, "List wasted and skipped copies, costliest first"},

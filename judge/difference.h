@@ -9,7 +9,7 @@ enum { DEVIATION_SAMPLES = 8, DIFFERENCE_MAX_CELLS = 1024 };
 struct sample {
     uint64_t position; /* in the result's packed bytes */
     uint64_t offset;   /* in the memory object */
-    uint64_t index;    /* of the element, counted from the start of the object or of the pointer argument */
+    uint64_t index;    /* of the element, in the object that the launch was given, else the one read */
     uint32_t lane;
     enum cause cause;
     struct element element;

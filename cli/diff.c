@@ -1,0 +1,63 @@
+#include "judge/diff.h"
+#include "cli/commands.h"
+#include "judge/tolerance_options.h"
+#include "tool/message.h"
+
+#include <stdlib.h>
+
+enum { KEY_JSON = 0x100 };
+
+struct arguments {
+    const char *paths[2];
+    struct tolerance tolerance;
+    bool json;
+};
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    struct arguments *arguments = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &arguments->tolerance;
+    else if (key == KEY_JSON)
+        arguments->json = true;
+    else if (key == ARGP_KEY_ARG && state->arg_num < 2)
+        arguments->paths[state->arg_num] = text;
+    else if (key == ARGP_KEY_ARG || (key == ARGP_KEY_END && state->arg_num < 2))
+        exit(message_fail("diff needs two traces: cltape diff A B"));
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+int command_diff(int argc, char **argv) {
+    static const struct argp_option OPTIONS[] = {{"json", KEY_JSON, NULL, 0, "Print the report as JSON", 0},
+                                                 {0}};
+    static const struct argp_child CHILDREN[] = {{&tolerance_argp, 0, "Tolerances:", 0}, {0}};
+    static const struct argp ARGP = {
+        .options = OPTIONS,
+        .parser = parse,
+        .args_doc = "A B",
+        .doc = "Compare the results, status codes and kernel times of trace B with those of the reference A. "
+               "They "
+               "may be recordings of one program or replays of one trace. No device is needed.\v"
+               "Exit status: 0 match, 1 differ, 2 trouble, 3 incomplete.",
+        .children = CHILDREN};
+    struct arguments arguments = {0};
+    argp_parse(&ARGP, argc, argv, 0, NULL, &arguments);
+
+    struct error error = {0};
+    struct judgement *judgement = judgement_new();
+    struct trace *a = trace_open(arguments.paths[0], &error),
+                 *b = a ? trace_open(arguments.paths[1], &error) : NULL;
+    int status;
+    if (b && diff_compare(judgement, a, b, &arguments.tolerance, &error)) {
+        judgement_print(judgement, stdout, arguments.json);
+        status = judgement_exit_status(judgement);
+    } else {
+        status = message_fail("%s", error.text);
+    }
+    trace_close(a);
+    trace_close(b);
+    judgement_free(judgement);
+    tolerance_free(&arguments.tolerance);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* Finds, for each call of trace A, its counterpart in trace B.
+ *
+ * Threads are paired by what they enqueue. Within a pair, commands must correspond one by one, or the
+ * threads part. Any other call is paired with the same use of its function: the third with the third. So
+ * queries, polling, discovery and the interleaving of threads may all differ. B's calls wait in a temporary
+ * file, and memory follows only the number of threads. */
+#pragma once
+
+#include "schema/walk.h"
+
+struct alignment {
+    struct database steps;
+    struct table threads[2];
+    struct table counters;
+    bool parted;
+    uint64_t parting[2]; /* the first commands that do not correspond; 0 where a side has no more */
+};
+
+struct counterpart {
+    uint64_t call;
+    bool returned;
+    cl_int status;
+};
+
+enum pairing { PAIRING_FOUND, PAIRING_NONE, PAIRING_PARTED };
+
+/* Errors are the traces', or in `steps.error`. */
+void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b);
+void alignment_end(struct alignment *alignment);
+
+/* Takes each call of a walk through A in turn. */
+enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk, struct counterpart *out);
+
+/* After A's last call: notes a parting if B has commands left. */
+void alignment_finish(struct alignment *alignment);
+
+/* Whether a call's status says something of the device, rather than of how the program looked for one. */
+bool alignment_status_matters(const struct api_function *function);
+
+/* After alignment_finish(): the first call of B that failed, matters and has no counterpart, or 0. */
+uint64_t alignment_unpaired_failure(struct alignment *alignment);

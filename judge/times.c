@@ -1,0 +1,83 @@
+/* Device time by kernel: its spread over repeated runs, and in two traces side by side. */
+#include "judge/findings.h"
+
+#include <stdlib.h>
+
+static int by_value(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static const char *kernel_of(sqlite3_stmt *row) {
+    const char *name = (const char *)sqlite3_column_text(row, 0);
+    return name ? name : "";
+}
+
+/* SQLite has an order for any two values, but kernels are matched as the C strings that are reported. */
+#define KERNEL "CAST(ifnull(kernel, '') AS TEXT)"
+
+static double duration_of(struct trace *run, int64_t call) {
+    sqlite3_stmt *row =
+        DATABASE_SQL(&run->database, "SELECT duration FROM t_timing WHERE call = ?", value_number(call));
+    return (double)database_integer(&run->database, row, 0);
+}
+
+void times_measure_spread(struct findings *findings, const struct judge_request *request) {
+    struct database *database = &request->calls->database;
+    size_t count = request->tested.count;
+    double *totals = judge_allocate(count * sizeof *totals);
+    sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT " KERNEL ", call_id FROM launches ORDER BY 1, 2");
+    for (bool more = database_step(database, row); more;) {
+        struct spread spread = {.kernel = judge_copy(kernel_of(row))};
+        memset(totals, 0, count * sizeof *totals);
+        for (; more && !strcmp(spread.kernel, kernel_of(row)); more = database_step(database, row)) {
+            spread.launches++;
+            for (size_t i = 0; i < count; i++)
+                totals[i] += duration_of(request->tested.runs[i], sqlite3_column_int64(row, 1));
+        }
+        qsort(totals, count, sizeof *totals, by_value);
+        spread.least_ns = totals[0];
+        spread.median_ns = (totals[(count - 1) / 2] + totals[count / 2]) / 2;
+        spread.most_ns = totals[count - 1];
+        buffer_append(&findings->spreads, &spread, sizeof spread);
+    }
+    free(totals);
+}
+
+static int by_cost(const void *a, const void *b) {
+    const struct kernel_time *x = a, *y = b;
+    double first = x->total_ns[0] + x->total_ns[1], second = y->total_ns[0] + y->total_ns[1];
+    return first != second ? by_value(&second, &first) : strcmp(x->kernel, y->kernel);
+}
+
+void times_compare(struct judgement *judgement, struct trace *a, struct trace *b) {
+    struct database *databases[SIDES] = {&a->database, &b->database};
+    sqlite3_stmt *rows[SIDES];
+    bool more[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        rows[side] =
+            DATABASE_QUERY(databases[side], "SELECT " KERNEL ", count(*), total(CAST(duration_ns AS INTEGER))"
+                                            " FROM launches GROUP BY 1 ORDER BY 1");
+        more[side] = database_step(databases[side], rows[side]);
+    }
+    while (more[0] || more[1]) {
+        int next = !more[0] || (more[1] && strcmp(kernel_of(rows[1]), kernel_of(rows[0])) < 0);
+        struct kernel_time time = {.kernel = judge_copy(kernel_of(rows[next]))};
+        for (int side = 0; side < SIDES; side++) {
+            if (!more[side] || strcmp(time.kernel, kernel_of(rows[side])) != 0)
+                continue;
+            time.launches[side] = sqlite3_column_int64(rows[side], 1);
+            time.total_ns[side] = sqlite3_column_double(rows[side], 2);
+            more[side] = database_step(databases[side], rows[side]);
+        }
+        buffer_append(&judgement->kernel_times, &time, sizeof time);
+    }
+    if (judgement->kernel_times.size)
+        qsort(judgement->kernel_times.data, BUFFER_COUNT(&judgement->kernel_times, struct kernel_time),
+              sizeof(struct kernel_time), by_cost);
+}
+
+const struct kernel_time *diff_kernel_times(const struct judgement *judgement, size_t *count) {
+    *count = BUFFER_COUNT(&judgement->kernel_times, struct kernel_time);
+    return BUFFER_ITEMS(&judgement->kernel_times, struct kernel_time);
+}
