@@ -1,1 +1,3 @@
 subdir('programs')
+subdir('viewer/programs')
+subdir('judge')
