@@ -90,11 +90,11 @@ static void digest_call(struct thread *thread, struct trace *trace, const struct
 
 static void store_step(struct alignment *alignment, const struct thread *thread, const struct call *call,
                        uint64_t shape) {
-    uint64_t stream = stream_of(call->function), *counter = counter_of(alignment, thread->id, stream);
+    uint64_t stream = stream_of(call->function), number = (*counter_of(alignment, thread->id, stream))++;
     bool failed = call->returned && call->status && alignment_status_matters(call->function);
     database_run(&alignment->steps,
                  DATABASE_SQL(&alignment->steps, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?)",
-                              value_number(thread->id), value_number(stream), value_number((*counter)++),
+                              value_number(thread->id), value_number(stream), value_number(number),
                               value_number(call->id), value_number(shape),
                               call->returned ? value_number(call->status) : VALUE_OF_NULL,
                               value_number(failed)));
@@ -181,11 +181,11 @@ void alignment_end(struct alignment *alignment) {
 static sqlite3_stmt *next_step(struct alignment *alignment, const struct thread *thread, uint64_t stream) {
     if (!thread)
         return NULL;
+    uint64_t number = (*counter_of(alignment, thread->id, stream))++;
     sqlite3_stmt *row =
         DATABASE_SQL(&alignment->steps,
                      "SELECT call, shape, status FROM step WHERE thread = ? AND stream = ? AND number = ?",
-                     value_number(thread->id), value_number(stream),
-                     value_number((*counter_of(alignment, thread->id, stream))++));
+                     value_number(thread->id), value_number(stream), value_number(number));
     return database_step(&alignment->steps, row) ? row : NULL;
 }
 

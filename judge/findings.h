@@ -4,10 +4,10 @@
 #include "judge/diff.h"
 #include "judge/tally.h"
 
-/* Distinct texts in the order of their arrival, each with how often it came and the first call it names. */
+/* Distinct texts in the order of their arrival, each with the calls that it is about. */
 struct remark {
     char *text;
-    uint64_t count, call;
+    uint64_t count, call, last_call;
 };
 
 struct remarks {

@@ -50,7 +50,9 @@ void remarks_add(struct remarks *remarks, const char *text, uint64_t call) {
     for (size_t i = 0; i < remarks_count(remarks); i++) {
         struct remark *remark = &BUFFER_ITEMS(&remarks->items, struct remark)[i];
         if (!strcmp(remark->text, text)) {
-            remark->count += call > remark->call;
+            /* Further runs tell of the same calls again. */
+            remark->count += call > remark->last_call;
+            remark->last_call = call > remark->last_call ? call : remark->last_call;
             return;
         }
     }
@@ -58,7 +60,7 @@ void remarks_add(struct remarks *remarks, const char *text, uint64_t call) {
         remarks->dropped++;
         return;
     }
-    buffer_append(&remarks->items, &(struct remark){judge_copy(text), 1, call}, sizeof(struct remark));
+    buffer_append(&remarks->items, &(struct remark){judge_copy(text), 1, call, call}, sizeof(struct remark));
     if (remarks->items.failed)
         abort();
 }

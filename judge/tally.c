@@ -212,7 +212,8 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
     } else {
         tally->unwritten += __builtin_popcount(unwritten.left_out);
         tally->unsure += __builtin_popcount(unwritten.unsure);
-        tally->inexact += !skipped && memcmp(sides[REFERENCE].first + lane->at, shown + lane->at, lane->size);
+        tally->inexact +=
+            !skipped && memcmp(sides[REFERENCE].first + lane->at, shown + lane->at, lane->size) != 0;
     }
     if (block->cells && !skipped)
         add_squares(tally, lane, shown);
