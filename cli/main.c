@@ -41,6 +41,7 @@ static const struct command COMMANDS[] = {
     {"dump", command_dump, "Print one call a line"},
     {"copies", command_copies, "List wasted and skipped copies, costliest first"},
     {"query", command_query, "Run SQL over traces"},
+    {"view", command_view, "Write a page that shows traces in a browser"},
     {"export", command_export, "Write a trace for Perfetto, Graphviz and other tools"},
     {"extract", run_replay_program, "Cut one launch or a range of calls out as a trace of its own"},
     {"check", command_check, "Verify a trace, or recover one whose writer was killed"},

@@ -1,0 +1,183 @@
+#include "viewer/page/page.h"
+
+#include "judge/diff.h"
+#include "viewer/page/timeline.h"
+#include "viewer/summary.h"
+#include "viewer/waste.h"
+
+#include <stdlib.h>
+
+extern const char page_html[];
+static const char DATA_PLACE[] = "@DATA@";
+
+/* The most bytes that each part of a page takes. The traces share them equally, but for the sources, which
+ * are stored once for all. Together they stay under 15 MB. */
+enum {
+    FOR_TIMELINES = 11400000,
+    FOR_PREVIEWS = 1000000,
+    FOR_SOURCES = 900000,
+    FOR_MEMORY = 600000,
+    FOR_PROGRAMS = 300000,
+    FOR_EACH_OTHER_TABLE = 60000
+};
+
+struct page {
+    struct page_data data;
+    size_t count, for_sources;
+    uint64_t differing_call;
+};
+
+static const struct {
+    const char *key, *sql;
+    size_t allowance;
+} TABLES[] = {
+    {"devices", "SELECT * FROM devices ORDER BY id NOT IN (SELECT device FROM queues), id",
+     FOR_EACH_OTHER_TABLE},
+    {"queues", "SELECT id, device FROM queues", FOR_EACH_OTHER_TABLE},
+    {"memory",
+     "SELECT m.*, uploaded, downloaded, wasted FROM memory m LEFT JOIN ("
+     "  SELECT memory, total(iif(direction = 'to_device', bytes, 0)) AS uploaded,"
+     "         total(iif(direction = 'from_device', bytes, 0)) AS downloaded, total(wasted_bytes) AS wasted"
+     "  FROM copies GROUP BY memory) ON memory = m.id ORDER BY bytes DESC, id",
+     FOR_MEMORY},
+    {"programs",
+     "SELECT p.id, call_id, options, log, status, end_ns - start_ns AS duration_ns, kernels"
+     " FROM programs p LEFT JOIN calls c ON c.id = call_id LEFT JOIN ("
+     "  SELECT build, group_concat(DISTINCT name) AS kernels FROM t_kernel GROUP BY build) ON build = p.id",
+     FOR_PROGRAMS},
+};
+
+/* Text that one of the reports printed. */
+struct printed {
+    FILE *stream;
+    char *text;
+    size_t size;
+};
+
+static bool begin_printing(struct printed *printed, struct error *error) {
+    printed->stream = open_memstream(&printed->text, &printed->size);
+    return printed->stream || error_set(error, "out of memory");
+}
+
+static void add_printed(struct page *page, const char *key, struct printed *printed, struct trace *trace) {
+    fclose(printed->stream);
+    data_report(&page->data.json, key, &trace->database, printed->text, FOR_EACH_OTHER_TABLE / page->count);
+    free(printed->text);
+}
+
+static void add_reports(struct page *page, char *path, struct trace *trace) {
+    struct error *error = &trace->database.error;
+    struct printed printed;
+    if (begin_printing(&printed, error)) {
+        summary_print(&path, 1, printed.stream, true, error);
+        add_printed(page, "summary", &printed, trace);
+    }
+    if (begin_printing(&printed, error)) {
+        waste_print(trace, printed.stream, true, &(struct error){0});
+        add_printed(page, "waste", &printed, trace);
+    }
+}
+
+static void add_sources(struct page *page, struct database *database) {
+    struct buffer *out = &page->data.json, note = {0};
+    sqlite3_stmt *row =
+        DATABASE_QUERY(database, "SELECT id, NULL, source FROM programs WHERE source IS NOT NULL"
+                                 " UNION ALL SELECT program, path, source FROM includes");
+    buffer_puts(out, ",\"sources\":[");
+    size_t start = out->size;
+    while (out->size - start < FOR_EACH_OTHER_TABLE / page->count && database_step(database, row)) {
+        struct value text = database_column(row, 2);
+        text_json(&note, text.bytes, value_size(&text));
+        buffer_puts(out, out->size > start ? ",{" : "{");
+        data_number(out, "program", sqlite3_column_double(row, 0));
+        data_text(out, "path", (const char *)sqlite3_column_text(row, 1));
+        data_number(out, "text", (double)data_note(&page->data, &note, &page->for_sources));
+        buffer_puts(out, "}");
+    }
+    buffer_puts(out, "]");
+    buffer_free(&note);
+}
+
+static bool add_trace(struct page *page, char *path, struct error *error) {
+    struct trace *trace = trace_open(path, error);
+    if (!trace)
+        return false;
+    struct database *database = &trace->database;
+    struct buffer *out = &page->data.json;
+    buffer_puts(out, "{");
+    data_text(out, "file", path);
+    data_number(out, "startUnixNs", (double)trace_integer(trace, "start_unix_ns", 0));
+    add_reports(page, path, trace);
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+        data_rows(out, TABLES[i].key, database, DATABASE_QUERY(database, TABLES[i].sql),
+                  TABLES[i].allowance / page->count);
+    add_sources(page, database);
+    struct previews previews = {0};
+    timeline_write(&page->data, trace, &previews, FOR_TIMELINES / page->count);
+    previews_write(&previews, &page->data, trace, page->differing_call, FOR_PREVIEWS / page->count);
+    buffer_puts(out, "}");
+    bool sound = trace_ok(trace, error);
+    trace_close(trace);
+    return sound;
+}
+
+static void add_map(struct buffer *out, const struct difference *difference) {
+    buffer_puts(out, ",\"map\":{\"cells\":[");
+    for (size_t i = 0; i < difference->cell_count; i++) {
+        buffer_puts(out, i ? "," : "");
+        text_number(out, difference->cells[i]);
+    }
+    buffer_puts(out, "]");
+    data_number(out, "cellSize", (double)difference->cell_size);
+    data_number(out, "size", (double)difference->size);
+    buffer_puts(out, "}");
+}
+
+static void add_difference(struct page *page, struct trace *a, struct trace *b,
+                           const struct tolerance *tolerance, struct error *error) {
+    struct judgement *judgement = judgement_new();
+    struct printed printed;
+    if (diff_compare(judgement, a, b, tolerance, error) && begin_printing(&printed, error)) {
+        judgement_print(judgement, printed.stream, true);
+        add_printed(page, "difference", &printed, a);
+        const struct difference *first = judgement_first_difference(judgement);
+        if (first && first->deviation.count) {
+            page->differing_call = first->call;
+            add_map(&page->data.json, first);
+        }
+        trace_ok(a, error);
+    }
+    judgement_free(judgement);
+}
+
+static void compare(struct page *page, char *const *paths, const struct tolerance *tolerance,
+                    struct error *error) {
+    struct trace *a = trace_open(paths[0], error), *b = a ? trace_open(paths[1], error) : NULL;
+    int64_t rank = b ? trace_integer(a, "rank", -1) : -1, other = b ? trace_integer(b, "rank", -1) : -1;
+    if (b && (rank == other || rank < 0 || other < 0))
+        add_difference(page, a, b, tolerance, error);
+    trace_close(a);
+    trace_close(b);
+}
+
+bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, FILE *out,
+                struct error *error) {
+    struct page page = {.count = count, .for_sources = FOR_SOURCES};
+    struct buffer *json = &page.data.json;
+    buffer_puts(json, "{\"version\":\"" CLTAPE_VERSION "\"");
+    if (count == 2)
+        compare(&page, paths, tolerance, error);
+    buffer_puts(json, ",\"traces\":[");
+    for (size_t i = 0; i < count && !error_is_set(error); i++) {
+        buffer_puts(json, i ? "," : "");
+        add_trace(&page, paths[i], error);
+    }
+    if (json->failed || page.data.notes.failed)
+        error_set(error, "out of memory");
+    const char *place = strstr(page_html, DATA_PLACE);
+    if (!error_is_set(error))
+        fprintf(out, "%.*s%s],\"notes\":[null%s]}%s", (int)(place - page_html), page_html, buffer_text(json),
+                buffer_text(&page.data.notes), place + strlen(DATA_PLACE));
+    data_free(&page.data);
+    return !error_is_set(error);
+}

@@ -1,0 +1,299 @@
+#include "viewer/page/timeline.h"
+
+#include "core/print.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    LAST_CALLS = 100,     /* these, like failed calls, have their arguments when others no longer do */
+    TYPICAL_CALL = 14,    /* bytes */
+    BYTES_PER_RUN = 2500, /* of the allowance, for each run that a summarised stretch is cut into */
+    CACHED_ARGSETS = 1024,
+};
+
+/* Consecutive calls of a thread, or commands of a queue, in the summarised stretch. */
+struct run {
+    bool is_queue;
+    uint64_t lane, count;
+    int64_t start, end, busy;
+};
+
+struct timeline {
+    struct page_data *data;
+    struct database *database;
+    struct activity activity;
+    struct buffer note, text, rows, runs;
+    uint64_t total, seen, kept, last_id;
+    int64_t last_entered;
+
+    /* What is left to spend: on rows and their shapes, and on the arguments of three sorts of call. */
+    size_t for_rows, for_commands, for_other_calls, for_notable_calls;
+    size_t rows_at_start;
+
+    /* Calls are summarised while `seen` lies in (summary_from, summary_to]. */
+    uint64_t summary_from, summary_to, run_length;
+    struct table open_runs;
+
+    struct described {
+        uint64_t argset, arguments, launch;
+    } described[CACHED_ARGSETS];
+};
+
+static void put_status(struct timeline *t, const char *key, cl_int status, const char *instead) {
+    buffer_clear(&t->text);
+    if (!instead && status)
+        print_constant(&t->text, status);
+    data_text(&t->note, key, instead ? instead : buffer_text(&t->text));
+}
+
+static size_t wait_count(const struct activity *activity) {
+    return value_items(call_input(&activity->walk.call, ROLE_WAIT_LIST));
+}
+
+/* A shape is all that the timeline needs of a call but its id and times. Many calls share one. */
+static uint64_t note_shape(struct timeline *t, size_t *allowance) {
+    const struct activity *activity = &t->activity;
+    const struct call *call = &activity->walk.call;
+    struct buffer *note = &t->note;
+    buffer_printf(note, "{\"thread\":%" PRIu32, call->thread);
+    data_text(note, "function", call->function->name);
+    data_text(note, "kind", activity_kind_name(activity->kind));
+    put_status(t, "error", call->status, call->returned ? NULL : "never returned");
+    if (call->function->id == API_cltape_mark) {
+        char *mark = value_strdup(call_input(call, ROLE_NAME));
+        data_text(note, "mark", mark);
+        free(mark);
+    }
+    if (activity->kernel) {
+        data_text(note, "kernel", activity->name);
+        buffer_printf(note, ",\"program\":%" PRIu64, activity->kernel->build);
+    }
+    if (activity->queue) {
+        data_number(note, "queue", (double)activity->queue);
+        data_number(note, "ended", activity->ended);
+        data_number(note, "timed", activity->timed);
+        put_status(t, "failure", activity->status, NULL);
+    }
+    data_number(note, "waits", (double)wait_count(activity));
+    data_number(note, "copy", activity->copy.present);
+    data_number(note, "bytes", (double)activity->copy.bytes);
+    data_number(note, "wasted", (double)activity->copy.wasted);
+    data_number(note, "elided", (double)activity->copy.elided);
+    data_text(note, "verdict", activity->copy.verdict);
+    const struct touch *touches = BUFFER_ITEMS(&activity->touches, struct touch);
+    for (size_t i = 0; i < BUFFER_COUNT(&activity->touches, struct touch); i++)
+        buffer_printf(note, "%s[%" PRIu64 ",%d,%" PRIu64 "]", i ? "," : ",\"touches\":[",
+                      touches[i].memory->id, touches[i].access, touches[i].memory->root);
+    buffer_puts(note, activity->touches.size ? "]}" : "}");
+    return data_note(t->data, note, allowance);
+}
+
+static uint64_t note_arguments(struct timeline *t, size_t *allowance) {
+    const struct call *call = &t->activity.walk.call;
+    char *site = database_text(
+        t->database,
+        DATABASE_SQL(t->database,
+                     "SELECT ifnull(s.function || ' ', '') || coalesce('at ' || file || ':' || line,"
+                     " printf('in %s+0x%x', replace(module, rtrim(module, replace(module, '/', '')),"
+                     " ''), offset)) FROM calls c JOIN sites s USING (site) WHERE c.id = ?",
+                     value_number(call->id)));
+    buffer_clear(&t->text);
+    print_arguments_json(&t->text, call);
+    buffer_puts(&t->note, "{");
+    data_text(&t->note, "json", buffer_text(&t->text));
+    data_text(&t->note, "site", site);
+    buffer_puts(&t->note, "}");
+    free(site);
+    return data_note(t->data, &t->note, allowance);
+}
+
+static uint64_t note_launch(struct timeline *t, size_t *allowance) {
+    struct value call = value_number(t->activity.walk.call.id);
+    buffer_puts(&t->note, "{");
+    data_rows(&t->note, "arguments", t->database,
+              DATABASE_SQL(t->database,
+                           "SELECT idx, name, type, access, value, memory FROM launch_args WHERE call_id = ?",
+                           call),
+              *allowance);
+    data_rows(
+        &t->note, "skipped", t->database,
+        DATABASE_SQL(t->database, "SELECT kind, memory, reason FROM skipped_copies WHERE call_id = ?", call),
+        *allowance);
+    buffer_puts(&t->note, "}");
+    return data_note(t->data, &t->note, allowance);
+}
+
+static uint64_t note_copy(struct timeline *t, size_t *allowance) {
+    char *proof =
+        database_text(t->database, DATABASE_SQL(t->database, "SELECT reason FROM t_elided WHERE call = ?",
+                                                value_number(t->activity.walk.call.id)));
+    buffer_puts(&t->note, "{");
+    data_text(&t->note, "reason", t->activity.copy.reason);
+    data_text(&t->note, "proof", proof);
+    buffer_puts(&t->note, "}");
+    free(proof);
+    return data_note(t->data, &t->note, allowance);
+}
+
+static bool failed(const struct activity *activity) {
+    return !call_succeeded(&activity->walk.call) || activity->status != CL_SUCCESS;
+}
+
+static void pack_notes(struct timeline *t) {
+    const struct activity *activity = &t->activity;
+    bool notable = failed(activity) || t->seen + LAST_CALLS > t->total;
+    size_t *allowance = notable                                     ? &t->for_notable_calls
+                        : activity->queue || activity->copy.present ? &t->for_commands
+                                                                    : &t->for_other_calls;
+    struct described *described = &t->described[activity->walk.argset % CACHED_ARGSETS];
+    if (described->argset != activity->walk.argset || notable)
+        *described = (struct described){activity->walk.argset, note_arguments(t, allowance),
+                                        activity->kernel ? note_launch(t, allowance) : 0};
+    data_pack(&t->rows, (int64_t)described->arguments);
+    if (activity->kernel || activity->copy.present)
+        data_pack(&t->rows, (int64_t)(activity->kernel ? described->launch : note_copy(t, allowance)));
+}
+
+static int64_t id_step(uint64_t from, uint64_t to) {
+    return (int64_t)MIN(to, ACTIVITY_MAX_TIME) - (int64_t)MIN(from, ACTIVITY_MAX_TIME);
+}
+
+/* The order of the numbers is that of Calls.read() in web/calls.js. */
+static bool keep_call(struct timeline *t, size_t *allowance) {
+    const struct activity *activity = &t->activity;
+    const struct call *call = &activity->walk.call;
+    uint64_t shape = *allowance ? note_shape(t, allowance) : 0;
+    if (!shape)
+        return false;
+    size_t start = t->rows.size;
+    data_pack(&t->rows, id_step(t->last_id, call->id));
+    data_pack(&t->rows, (int64_t)shape);
+    pack_notes(t);
+    data_pack(&t->rows, activity->entered - t->last_entered);
+    data_pack(&t->rows, activity->returned - activity->entered);
+    if (activity->timed) {
+        data_pack(&t->rows, activity->queued - activity->entered);
+        data_pack(&t->rows, activity->submitted - activity->queued);
+        data_pack(&t->rows, activity->started - activity->submitted);
+        data_pack(&t->rows, activity->finished - activity->started);
+    }
+    for (size_t i = 0; i < wait_count(activity); i++)
+        data_pack(&t->rows, id_step(value_item(call_input(call, ROLE_WAIT_LIST), i), call->id));
+    t->last_id = call->id;
+    t->last_entered = activity->entered;
+    t->kept++;
+    *allowance -= MIN(*allowance, t->rows.size - start);
+    return true;
+}
+
+static void close_run(struct timeline *t, struct run *run) {
+    if (run->count)
+        buffer_printf(&t->runs,
+                      "%s{\"%s\":%" PRIu64 ",\"count\":%" PRIu64 ",\"start\":%" PRId64 ",\"end\":%" PRId64
+                      ",\"busy\":%" PRId64 "}",
+                      t->runs.size ? "," : "", run->is_queue ? "queue" : "thread", run->lane, run->count,
+                      run->start, run->end, run->busy);
+    run->count = 0;
+}
+
+static void add_to_run(struct timeline *t, bool is_queue, uint64_t lane, int64_t start, int64_t end) {
+    uint64_t key = lane << 2 | is_queue << 1 | 1;
+    struct run *run = table_get(&t->open_runs, key);
+    if (!run && (t->open_runs.count > t->rows_at_start / BYTES_PER_RUN ||
+                 !(run = table_add(&t->open_runs, key, sizeof *run))))
+        return;
+    if (!run->count)
+        *run = (struct run){is_queue, lane, 0, start, end, 0};
+    run->start = MIN(run->start, start);
+    run->end = MAX(run->end, end);
+    run->busy = MIN(run->busy + end - start, ACTIVITY_MAX_TIME);
+    if (++run->count >= t->run_length)
+        close_run(t, run);
+}
+
+/* The first calls get half of the room. What they cost tells how many of the last ones the other half holds.
+ */
+static void plan_summary(struct timeline *t) {
+    uint64_t affordable = t->kept - t->kept / 16;
+    t->summary_from = t->seen;
+    t->summary_to = MAX(t->seen, t->total - MIN(t->total, affordable));
+    t->run_length = 1 + (t->total - t->seen) / (1 + t->rows_at_start / BYTES_PER_RUN);
+}
+
+static void add_call(struct timeline *t) {
+    const struct activity *activity = &t->activity;
+    if (!t->run_length && t->for_rows < t->rows_at_start / 2)
+        plan_summary(t);
+    t->seen++;
+    bool summarised = t->seen > t->summary_from && t->seen <= t->summary_to;
+    bool notable = failed(activity) || t->seen + LAST_CALLS > t->total;
+    if ((!summarised && keep_call(t, &t->for_rows)) || (notable && keep_call(t, &t->for_notable_calls)))
+        return;
+    add_to_run(t, false, activity->walk.call.thread, activity->entered, activity->returned);
+    if (activity->queue)
+        add_to_run(t, true, activity->queue, activity->started, activity->finished);
+}
+
+/* At most `limit` steps, each with the highest use among those that it stands for. */
+static void write_memory_in_use(struct timeline *t, struct trace *trace, size_t limit) {
+    struct buffer *out = &t->data->json;
+    uint64_t changes =
+        database_integer(t->database, DATABASE_QUERY(t->database, "SELECT 2 * count(*) FROM memory"), 0);
+    uint64_t stride = 1 + changes / (1 + limit);
+    int64_t time = 0, highest = 0;
+    buffer_puts(out, ",\"memoryInUse\":\"");
+    sqlite3_stmt *row = activity_memory_in_use(trace);
+    for (uint64_t i = 1; database_step(t->database, row); i++) {
+        highest = MAX(highest, MIN(sqlite3_column_int64(row, 1), ACTIVITY_MAX_TIME));
+        if (i % stride)
+            continue;
+        int64_t now = activity_time(&t->activity, sqlite3_column_int64(row, 0));
+        data_pack(out, now - time);
+        data_pack(out, highest);
+        time = now;
+        highest = 0;
+    }
+    buffer_puts(out, "\"");
+}
+
+static void share_out(struct timeline *t, size_t allowance) {
+    size_t rows = allowance / 100 * 82;
+    size_t spare = MIN(rows - MIN(rows, t->total * 4 * TYPICAL_CALL), allowance / 4);
+    t->for_rows = t->rows_at_start = rows - spare;
+    t->for_commands = allowance / 100 * 9 + spare / 3 * 2;
+    t->for_other_calls = allowance / 100 * 3 + spare / 3;
+    t->for_notable_calls = allowance / 100 * 2;
+}
+
+void timeline_write(struct page_data *data, struct trace *trace, struct previews *previews,
+                    size_t allowance) {
+    struct timeline timeline = {.data = data, .database = &trace->database}, *t = &timeline;
+    t->total = database_integer(t->database, DATABASE_QUERY(t->database, "SELECT count(*) FROM t_call"), 0);
+    share_out(t, allowance);
+    for (activity_start(&t->activity, trace); activity_next(&t->activity);) {
+        previews_observe(previews, &t->activity);
+        add_call(t);
+    }
+    struct run *run;
+    for (size_t cursor = 0; (run = table_next(&t->open_runs, &cursor));)
+        close_run(t, run);
+
+    buffer_printf(&data->json,
+                  ",\"timeline\":{\"kept\":%" PRIu64 ",\"summarised\":%" PRIu64 ",\"end\":%" PRId64
+                  ",\"calls\":\"%s\",\"runs\":[%s]",
+                  t->kept, t->seen - t->kept,
+                  activity_time(&t->activity, trace_integer(trace, "end_ns", INT64_MIN)),
+                  buffer_text(&t->rows), buffer_text(&t->runs));
+    write_memory_in_use(t, trace, allowance / 1000);
+    buffer_puts(&data->json, "}");
+    data->json.failed |= t->rows.failed || t->runs.failed;
+
+    activity_end(&t->activity);
+    table_free(&t->open_runs, free);
+    buffer_free(&t->note);
+    buffer_free(&t->text);
+    buffer_free(&t->rows);
+    buffer_free(&t->runs);
+}

@@ -1,0 +1,173 @@
+// The first view: how the run ended, what went wrong, where the time went and what was wasted.
+import { bar, card, element, facts, faint, legend, tile } from "./dom.js";
+import { counted, duration, percent, plain, size, sum, whole, words } from "./format.js";
+import { page, showCall } from "./state.js";
+import { table } from "./table.js";
+import { kernelTable, wasteTable } from "./tables.js";
+
+/** @typedef {import("./state.js").Trace} Trace */
+
+/** @param {import("./types.js").Summary} summary */
+export function endedBadly({ ended, exit_status: status }) {
+  return ended !== "exit" || Boolean(status);
+}
+
+/**
+ * How long no kernel or copy ran on any queue, from the first call to the last.
+ * @param {Trace} trace
+ */
+function idleTime({ calls, data, summary }) {
+  const commands = calls.where((shape) => shape.timed).sort((a, b) => calls.started[a] - calls.started[b]);
+  let busy = sum(data.timeline.runs, (run) => (run.queue ? run.busy : 0));
+  let reached = 0;
+  for (const call of commands) {
+    busy += Math.max(0, calls.finished[call] - Math.max(reached, calls.started[call]));
+    reached = Math.max(reached, calls.finished[call]);
+  }
+  return Math.max(0, summary.wall_ns - busy);
+}
+
+/** @param {Trace} trace */
+function timeCard(trace) {
+  const { summary, data } = trace;
+  if (!summary.kernel_ns && !summary.copy_ns) return card("Time", faint("The trace has no device timings."));
+  const idle = idleTime(trace);
+  /** @type {[string, number, string][]} */
+  const parts = [["launch", Number(summary.kernel_ns), "kernels"]];
+  for (const { direction, total_ns: time } of summary.transfers.rows) {
+    parts.push([plain(direction), Number(time), `copies ${words(direction)}`]);
+  }
+  const building = Math.min(
+    idle,
+    sum(data.programs.rows, (program) => program.duration_ns)
+  );
+  parts.push(["build", building, "idle, building programs"], ["wait", idle - building, "idle"]);
+  const total = sum(parts, ([, time]) => time);
+  const shown = parts.filter(([, time]) => time > 0);
+  return card(
+    `Device time, in the ${duration(summary.wall_ns)} from the first call to the last`,
+    bar(
+      shown.map(([className, time]) => [className, time]),
+      total
+    ),
+    legend(
+      shown.map(([className, time, label]) => [
+        className,
+        `${label}: ${duration(time)} (${percent(time, total)})`,
+      ])
+    ),
+    total > 1.01 * summary.wall_ns &&
+      faint("Commands ran side by side, so their times add up to more than that.")
+  );
+}
+
+/** @param {Trace} trace */
+function tiles({ summary, data }) {
+  const errors = sum(summary.errors.rows, (row) => row.count);
+  const leaks = sum(summary.leaks.rows, (row) => row.count);
+  const leaked = sum(summary.leaks.rows, (row) => row.bytes);
+  const wasted = summary.wasted_bytes;
+  const how = summary.ended !== "exit" ? "Abruptly" : summary.exit_status ? "Failed" : "Normally";
+  const cost = data.waste.wasted_ns ? `, costing ${duration(data.waste.wasted_ns)}` : "";
+  const share =
+    wasted === null ? "no contents were recorded" : `${percent(wasted, summary.copied_bytes)} of all copied`;
+  return element(
+    "div",
+    "tiles",
+    tile("Ended", how, plain(summary.ending), endedBadly(summary)),
+    tile("Errors", whole(errors), `in ${counted(summary.calls, "call")}`, errors > 0),
+    tile(
+      "Leaks",
+      whole(leaks),
+      leaked ? `${size(leaked)} never released` : "objects never released",
+      leaks > 0
+    ),
+    tile("In kernels", duration(summary.kernel_ns) || "–", counted(summary.launches, "launch", "launches")),
+    tile("In copies", duration(summary.copy_ns) || "–", `${size(summary.copied_bytes)} copied`),
+    tile("Wasted", size(wasted) || "–", share + cost, Boolean(wasted))
+  );
+}
+
+/** @param {Trace} trace */
+function problemsCard(trace) {
+  const { never_returned: stuck, in_flight: running, errors, gaps, leaks } = trace.summary;
+  /** @type {(what: string, call: number, count: number, detail: unknown) => Record<string, any>} */
+  const problem = (what, call, count, detail) => ({ what, call, count, detail });
+  const problems = [
+    ...stuck.rows.map((row) => problem("never returned", row.call, 1, row.text || row.function)),
+    ...errors.rows.map((row) =>
+      problem("error", row.first_call, row.count, `${row.function}: ${row.status}`)
+    ),
+    ...gaps.rows.map((row) => problem("not recorded", row.first_call, row.count, row.reason)),
+    ...running.rows.map((row) => problem("still in flight", row.call, 1, row.kernel || row.function)),
+    ...leaks.rows.map((row) =>
+      problem(
+        "never released",
+        row.first_call,
+        row.count,
+        [row.kind, size(row.bytes)].filter(Boolean).join(", ")
+      )
+    ),
+  ];
+  const list = table(
+    problems,
+    [
+      { title: "problem", value: (row) => row.what, cell: (row) => element("b", "alarm", row.what) },
+      { title: "what", value: (row) => row.detail },
+      { title: "count", value: (row) => row.count, format: whole },
+      { title: "first call", value: (row) => row.call, format: plain },
+    ],
+    {
+      open: (row) => showCall(trace, row.call),
+      batch: 10,
+      omitted: sum([stuck, running, errors, gaps, leaks], (rows) => rows.omitted),
+    }
+  );
+  return problems.length > 0 && card("Problems", list);
+}
+
+/** @param {Trace} trace */
+function regionsCard(trace) {
+  const { rows, omitted } = trace.summary.regions;
+  const regions = table(
+    rows,
+    [
+      { title: "mark", value: (row) => row.mark },
+      { title: "time", value: (row) => row.wall_ns, format: duration },
+      { title: "launches", value: (row) => row.launches, format: whole },
+      { title: "in kernels", value: (row) => row.kernel_ns, format: duration },
+      { title: "in copies", value: (row) => row.copy_ns, format: duration },
+      { title: "wasted", value: (row) => row.wasted_bytes, format: size },
+    ],
+    { batch: 10, omitted }
+  );
+  return rows.length > 0 && card("Named regions", regions);
+}
+
+/** @param {Trace} trace */
+export function overviewView(trace) {
+  const { summary } = trace;
+  const run = facts([
+    ["command", element("code", "", plain(summary.command))],
+    ["trace", plain(trace.data.file)],
+    ["device", plain(summary.device)],
+    ["host", plain(summary.host)],
+    ["rank", plain(summary.rank)],
+    ["options", plain(summary.options)],
+    ["made by", plain(summary.derived)],
+    ["page", `cltape ${page.version}`],
+  ]);
+  return [
+    tiles(trace),
+    problemsCard(trace),
+    timeCard(trace),
+    element(
+      "div",
+      "cards",
+      card("Costliest waste", wasteTable(trace, 3)),
+      card("Kernels", kernelTable(trace, 8))
+    ),
+    regionsCard(trace),
+    card("Run", run),
+  ];
+}

@@ -1,0 +1,174 @@
+// The views that are mostly one table: kernels, memory, copies and programs.
+import { bar, card, element, faint } from "./dom.js";
+import { duration, highest, percent, plain, size, whole, words } from "./format.js";
+import { previewGallery } from "./previews.js";
+import { programCards } from "./source.js";
+import { callLink, change, memoryLink, showCall } from "./state.js";
+import { table } from "./table.js";
+
+/** @typedef {import("./state.js").Trace} Trace */
+
+/** @param {number | null | undefined} bytes */
+function sizeIfAny(bytes) {
+  return bytes ? size(bytes) : "";
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} [batch]
+ */
+export function kernelTable(trace, batch) {
+  const { rows, omitted } = trace.summary.kernels;
+  const longest = highest(rows, (row) => row.total_ns);
+  if (!rows.length) return faint("No kernel was launched.");
+  return table(
+    rows,
+    [
+      { title: "kernel", value: (row) => row.kernel },
+      { title: "launches", value: (row) => row.count, format: whole },
+      { title: "median", value: (row) => row.median_ns, format: duration },
+      { title: "p99", value: (row) => row.p99_ns, format: duration },
+      { title: "total", value: (row) => row.total_ns, format: duration },
+      {
+        title: "share",
+        value: (row) => row.total_ns,
+        format: whole,
+        cell: (row) => {
+          const made = bar([["launch", Number(row.total_ns)]], longest);
+          made.title = percent(Number(row.total_ns), Number(trace.summary.kernel_ns));
+          return made;
+        },
+      },
+    ],
+    { open: ({ kernel }) => change({ selection: { kernel } }), batch, omitted }
+  );
+}
+
+/** @param {Trace} trace */
+export function kernelsView(trace) {
+  return [card("Kernels", kernelTable(trace))];
+}
+
+/** @param {Trace} trace */
+export function memoryView(trace) {
+  const { rows, omitted } = trace.data.memory;
+  const objects = table(
+    rows,
+    [
+      { title: "object", value: (row) => trace.memoryName(row.id) },
+      { title: "size", value: (row) => row.bytes, format: size },
+      {
+        title: "flags",
+        value: (row) =>
+          words(
+            plain(row.flags)
+              .replace(/CL_MEM_/g, "")
+              .replace(/\|/g, ", ")
+          ).toLowerCase(),
+      },
+      { title: "uploaded", value: (row) => row.uploaded, format: sizeIfAny },
+      { title: "read back", value: (row) => row.downloaded, format: sizeIfAny },
+      { title: "wasted", value: (row) => row.wasted, format: sizeIfAny },
+      { title: "created by", value: (row) => row.created_by, format: (id) => `#${plain(id)}` },
+      {
+        title: "released by",
+        value: (row) => row.released_by,
+        format: (id) => (id ? `#${plain(id)}` : "never"),
+      },
+    ],
+    { open: ({ id }) => change({ selection: { memory: id } }), batch: 25, omitted }
+  );
+  const { previews } = trace.data;
+  const gallery = previewGallery(
+    trace,
+    (preview) => preview === previews.find(({ memory }) => memory === preview.memory)
+  );
+  return [card("Memory objects", objects), gallery && card("Last known contents", gallery)];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} [batch]
+ */
+export function wasteTable(trace, batch) {
+  const { findings, note } = trace.data.waste;
+  if (!findings.rows.length) return faint(note ? `Unknown: ${note}.` : "No copy was wasted.");
+  return table(
+    findings.rows,
+    [
+      { title: "wasted", value: (row) => row.wasted_bytes, format: size },
+      { title: "time", value: (row) => row.wasted_ns, format: duration },
+      { title: "copies", value: (row) => row.count, format: whole },
+      { title: "object", value: (row) => row.memory, cell: (row) => memoryLink(trace, row.memory) },
+      {
+        title: "verdict",
+        value: (row) => row.verdict,
+        cell: (row) =>
+          element(
+            "div",
+            "",
+            element("b", "", `${words(row.verdict)}, ${words(row.direction)}: `),
+            plain(row.reason),
+            row.advice && faint(`To fix it, ${row.advice}.`)
+          ),
+      },
+    ],
+    { open: (row) => showCall(trace, row.first_call), batch, omitted: findings.omitted }
+  );
+}
+
+/** @param {Trace} trace */
+export function copiesView(trace) {
+  const { skipped } = trace.data.waste;
+  const directions = table(trace.summary.transfers.rows, [
+    { title: "direction", value: (row) => words(row.direction) },
+    { title: "copies", value: (row) => row.count, format: whole },
+    { title: "size", value: (row) => row.bytes, format: size },
+    { title: "time", value: (row) => row.total_ns, format: duration },
+    {
+      title: "rate",
+      value: (row) => row.bytes_per_second,
+      format: (rate) => (rate ? `${size(rate)}/s` : ""),
+    },
+    { title: "wasted", value: (row) => row.wasted_bytes, format: sizeIfAny },
+  ]);
+  const notMade = table(
+    skipped.rows,
+    [
+      { title: "kind", value: (row) => words(row.kind) },
+      { title: "object", value: (row) => row.memory, cell: (row) => memoryLink(trace, row.memory) },
+      { title: "times", value: (row) => row.count, format: whole },
+      { title: "size", value: (row) => row.bytes, format: size },
+      { title: "reason, the first time", value: (row) => row.reason },
+    ],
+    { open: (row) => showCall(trace, row.first_call), batch: 25, omitted: skipped.omitted }
+  );
+  return [
+    card("All copies", directions),
+    card("Waste, costliest first", wasteTable(trace, 25)),
+    skipped.rows.length > 0 && card("Copies that did not happen", notMade),
+  ];
+}
+
+/** @param {Trace} trace */
+export function programsView(trace) {
+  const { rows, omitted } = trace.data.programs;
+  const builds = table(
+    rows,
+    [
+      { title: "program", value: (row) => row.id, format: plain },
+      { title: "kernels", value: (row) => plain(row.kernels).replace(/,/g, ", ") },
+      { title: "options", value: (row) => row.options },
+      { title: "status", value: (row) => row.status },
+      { title: "took", value: (row) => row.duration_ns, format: duration },
+      {
+        title: "call",
+        value: (row) => row.call_id,
+        format: plain,
+        cell: (row) => callLink(trace, row.call_id),
+      },
+    ],
+    { open: (row) => change({ selection: { call: row.call_id } }), omitted }
+  );
+  return [card("Builds", builds), ...(rows.length === 1 ? programCards(trace, rows[0].id) : [])];
+}
