@@ -76,12 +76,10 @@ static size_t distance(const char *typed, const char *name) {
 }
 
 static int refuse_unknown(const char *typed) {
-    const struct command *nearest = COMMANDS;
-    for (const struct command *command = COMMANDS; command->name; command++)
-        if (distance(typed, command->name) < distance(typed, nearest->name))
-            nearest = command;
-    if (distance(typed, nearest->name) <= 2)
-        return message_fail("unknown command '%s': did you mean '%s'?", typed, nearest->name);
+    for (size_t slips = 1; slips <= 2; slips++)
+        for (const struct command *command = COMMANDS; command->name; command++)
+            if (distance(typed, command->name) == slips)
+                return message_fail("unknown command '%s': did you mean '%s'?", typed, command->name);
     return message_fail("unknown command '%s': 'cltape --help' lists the commands", typed);
 }
 
