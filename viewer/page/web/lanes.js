@@ -164,7 +164,7 @@ function membersBy(trace, type) {
 }
 
 /**
- * The ranks of a job keep their distance by the wall clock. Other traces start together, at their first calls.
+ * The ranks of a job keep their distance by the wall clock. The first calls of other traces line up.
  * @param {Trace} trace
  */
 function offsetOf(trace) {

@@ -60,8 +60,8 @@ function showHeader(trace) {
   ]);
   byId("summarised").hidden = !summarised;
   byId("summarised").textContent =
-    `This trace is too large to show whole. The timeline has ${counted(summarised, "call")} summarised as grey ` +
-    "bars, which searches and histories leave out. Totals and tables count every call.";
+    `This trace is too large to show whole. The timeline has ${counted(summarised, "call")} ` +
+    "summarised as grey bars, which searches and histories leave out. Totals and tables count every call.";
 }
 
 /** @param {import("./state.js").State} before */

@@ -1,8 +1,8 @@
 import { words } from "./format.js";
 
 /**
- * Which calls of a trace match: "#12" is one call, "buffer 3" those that touch it, and anything else is looked
- * for in names, statuses, verdicts and the values of arguments, in any letter case.
+ * Which calls of a trace match: "#12" is one call, "buffer 3" those that touch it, and anything else is
+ * looked for in names, statuses, verdicts and the values of arguments, in any letter case.
  * @param {import("./state.js").Trace} trace
  * @param {string} query
  * @returns {number[]}

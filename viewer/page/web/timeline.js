@@ -145,7 +145,7 @@ export class Timeline {
 
   /**
    * @param {number} factor
-   * @param {number} [fixed] the time that stays in place: by default the selection if it is in view, else the middle
+   * @param {number} [fixed] the time that stays put: by default the selection if in view, else the middle
    */
   zoom(factor, fixed) {
     const { from, to } = this.painter;

@@ -40,7 +40,11 @@
  * @property {string} memoryInUse packed: the time since the last change, then the bytes
  */
 
-/** @typedef {{thread?: number, queue?: number, count: number, start: number, end: number, busy: number}} Run */
+/**
+ * Consecutive calls of a thread, or commands of a queue, that are summarised.
+ * @typedef {{thread?: number, queue?: number, count: number, start: number, end: number, busy: number}} Run
+ */
+
 /** @typedef {[memory: number, access: number, root: number]} Touch */
 
 /**
@@ -70,8 +74,8 @@
 
 /**
  * @typedef {object} CommandNote
- * @property {Rows<{idx: number, name?: string, type?: string, access?: string, value?: string, memory?: number}>}
- *   [arguments]
+ * @property {Rows<{idx: number, name?: string, type?: string, access?: string, value?: string,
+ *   memory?: number}>} [arguments]
  * @property {Rows<{kind: string, memory?: number, reason?: string}>} [skipped]
  * @property {string} [reason] for a copy's verdict
  * @property {string} [proof] that it could be left out
@@ -127,7 +131,6 @@
 
 // The rest is the JSON of `cltape summary`, `copies` and `diff`, with its arrays as Rows.
 
-/** @typedef {{kernel: string, count: number, total_ns: ?number, median_ns: ?number, p99_ns: ?number}} Kernel */
 /** @typedef {{call: number, function: string, text?: string, kernel?: string}} Unfinished */
 
 /**
@@ -153,7 +156,8 @@
  * @property {Rows<Unfinished>} in_flight
  * @property {Rows<{first_call: number, count: number, function: string, status: string}>} errors
  * @property {Rows<{first_call: number, count: number, kind: string, bytes: ?number}>} leaks
- * @property {Rows<Kernel>} kernels
+ * @property {Rows<{kernel: string, count: number, total_ns: ?number, median_ns: ?number,
+ *   p99_ns: ?number}>} kernels
  * @property {Rows<{direction: string, count: number, bytes: number, total_ns: ?number,
  *   bytes_per_second: ?number, wasted_bytes: ?number}>} transfers
  * @property {Rows<{mark: string, wall_ns: number, launches: number, kernel_ns: ?number, copy_ns: ?number,
@@ -164,8 +168,8 @@
  * @typedef {object} Waste
  * @property {?number} wasted_ns
  * @property {?string} note
- * @property {Rows<{wasted_bytes: number, wasted_ns: ?number, count: number, verdict: string, direction: string,
- *   memory: ?number, first_call: number, site: ?string, reason: ?string, advice: ?string}>} findings
+ * @property {Rows<{wasted_bytes: number, wasted_ns: ?number, count: number, verdict: string,
+ *   direction: string, memory: ?number, first_call: number, reason: ?string, advice: ?string}>} findings
  * @property {Rows<{kind: string, memory: ?number, count: number, bytes: number, first_call: number,
  *   reason: ?string}>} skipped
  */
