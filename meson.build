@@ -12,6 +12,17 @@ add_project_arguments(
   '-DCLTAPE_VERSION="@0@"'.format(meson.project_version()),
   language: 'c')
 
+# An installed tree works under any prefix: its programs find each other by relative paths.
+python = find_program('python3')
+bindir = get_option('prefix') / get_option('bindir')
+libdir = get_option('prefix') / get_option('libdir')
+libexecdir = get_option('prefix') / get_option('libexecdir') / 'cltape'
+foreach name, folders : {
+  'LIB_FROM_BIN': [libdir, bindir], 'BIN_FROM_LIB': [bindir, libdir], 'LIBEXEC_FROM_LIB': [libexecdir, libdir]}
+  relative = run_command(python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))', folders, check: true)
+  add_project_arguments('-DCLTAPE_@0@="@1@"'.format(name, relative.stdout().strip()), language: 'c')
+endforeach
+
 cc = meson.get_compiler('c')
 root = include_directories('.')
 opencl = dependency('OpenCL')
@@ -19,14 +30,16 @@ threads = dependency('threads')
 libm = cc.find_library('m')
 libdl = cc.find_library('dl')
 
-python = find_program('python3')
 embed = [python, files('scripts/embed.py')]
 opencl_headers = opencl.partial_dependency(compile_args: true)
 xxhash_headers = dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true)
 
 subdir('core')
 subdir('schema')
+subdir('driver')
 subdir('tool')
+subdir('layer')
+subdir('writer')
 subdir('judge')
 subdir('viewer')
 subdir('cli')
@@ -34,3 +47,8 @@ subdir('kernels')
 subdir('tests')
 
 cltape = executable('cltape', cli_sources, viewer_sources, judge_sources, dependencies: [schema, tool], install: true)
+cltape_writer = executable('cltape-writer', writer_sources,
+  dependencies: [schema, tool, threads], install: true, install_dir: libexecdir)
+libcltape = shared_library('cltape', layer_sources, api_sources[2],
+  link_whole: layer_dlsym, dependencies: [driver, threads, libdl], gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete'], install: true)

@@ -35,6 +35,7 @@ static int run_replay_program(int argc, char **argv) {
 }
 
 static const struct command COMMANDS[] = {
+    {"record", command_record, "Run a program and record its OpenCL calls, data and timings"},
     {"replay", run_replay_program, "Run a trace again on a device and compare the results"},
     {"diff", command_diff, "Compare the results and kernel times of two traces"},
     {"summary", command_summary, "Say how a run ended, what failed or leaked, and where the time went"},

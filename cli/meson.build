@@ -3,3 +3,4 @@ cli_sources += files('check.c', 'copies.c', 'dump.c', 'query.c', 'reading.c', 's
 cli_sources += files('export.c')
 cli_sources += files('diff.c')
 cli_sources += files('view.c')
+cli_sources += files('record.c', 'record_run.c')

@@ -66,7 +66,7 @@ enum api_kind {
     KIND_MAPPING,    /* the id of the map call that gave the pointer */
     KIND_ARGUMENT,   /* bytes, or a list for a handle: enum api_object, id */
     KIND_EXEC_INFO,  /* as KIND_POINTERS for a list of pointers, else bytes */
-    KIND_CALLBACK,   /* opaque */
+    KIND_CALLBACK,   /* opaque; the next parameter is its user data */
     KIND_OPAQUE,
     /* Outputs. Among the inputs they are opaque. */
     KIND_NEW_EVENT,

@@ -156,7 +156,8 @@ bool includes_path(const struct directive *directive, const struct buffer *macro
     struct expansion e = {.macros = macros, .path = path, .budget = MOST_EXPANSIONS};
     buffer_clear(path);
     expand(&e, directive->operand, directive->operand + directive->operand_size);
-    return e.quoted && !e.ambiguous && e.budget > 0 && path->size && path->size < LONGEST_PATH;
+    return (e.quoted || memchr(buffer_text(path), '.', path->size)) && !e.ambiguous && e.budget > 0 &&
+           path->size && path->size < LONGEST_PATH;
 }
 
 void includes_redirect(struct buffer *out, const char *text, size_t size,

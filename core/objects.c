@@ -78,7 +78,8 @@ static void apply_to_memory(struct objects *objects, const struct call *call) {
         *mapping = (struct mapping){transfer.src, call_number(call, ROLE_FLAGS)};
     else if (call->function->operation == OP_UNMAP)
         free(table_remove(&objects->mappings, call_number(call, ROLE_MAPPING)));
-    else if (call->function->operation == OP_FREE)
+    else if (call->function->operation == OP_FREE &&
+             !call_has(call, ROLE_CALLBACK)) /* else that frees them */
         for (size_t i = 0; i < value_items(freed); i += 2)
             release_memory(objects, freed->list[i], call->id);
 }

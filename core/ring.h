@@ -31,6 +31,11 @@ enum ring_state {
     RING_COMPLETE /* the file is closed */
 };
 
+enum { RING_CLOSING = 1, RING_CLOSING_CUT_SHORT /* the layer had to stop by itself */ };
+
+/* Marks the type of a record whose body came before it, as RECORD_PART pieces. */
+#define RING_IN_PARTS 0x100
+
 struct ring {
     _Alignas(128) _Atomic uint64_t head;
     _Alignas(128) _Atomic uint32_t tail;  /* futex: bytes consumed, masked like a position */
@@ -42,6 +47,8 @@ struct ring {
     _Atomic uint32_t closing;              /* the program is exiting, with `exit_status` */
     int exit_status;
     int pid;
+    bool stopped_early;
+    int64_t started;
     pthread_mutex_t writer_alive; /* robust; the writer holds it for life */
     char path[4096];              /* of the trace, once chosen */
     char message[8192];           /* a warning for the layer to print */
@@ -49,7 +56,9 @@ struct ring {
 
 struct ring_record {
     _Atomic uint64_t stamp;
-    uint32_t type, size;
+    uint16_t type;
+    uint16_t calls; /* the low bits of the number of entries before it */
+    uint32_t size;
 };
 
 static inline uint32_t ring_position(uint64_t head) {

@@ -44,7 +44,7 @@ SELECT c.id, c.thread, f.name AS function,
        coalesce((SELECT name FROM t_status WHERE code = c.status), CAST(c.status AS TEXT)) AS status,
        c.start AS start_ns, c.start + c.duration AS end_ns, a.site
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_function f ON f.id = a.function
-WHERE f.name <> 'callback';
+WHERE f.name NOT IN ('callback', 'completed');
 
 CREATE VIEW enqueues AS
 SELECT c.id AS call_id, a.queue, (SELECT device FROM t_queue WHERE id = a.queue) AS device,

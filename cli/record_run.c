@@ -1,0 +1,116 @@
+#include "cli/record_run.h"
+
+#include "schema/store.h"
+#include "schema/trace.h"
+#include "tool/message.h"
+#include "tool/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+bool record_run_create(char folder[PATH_MAX], struct error *error) {
+    const char *temporary = getenv("TMPDIR");
+    bool usable =
+        temporary && temporary[0] == '/' && !strpbrk(temporary, " :") && access(temporary, W_OK) == 0;
+    snprintf(folder, PATH_MAX, "%s/cltape-XXXXXX", usable ? temporary : P_tmpdir);
+    if (mkdtemp(folder))
+        return true;
+    error_set(error, "cannot make %s: %s", folder, strerror(errno));
+    folder[0] = 0;
+    return false;
+}
+
+void record_run_remove(const char *folder) {
+    if (*folder)
+        output_remove(folder);
+}
+
+/* A process that the program left running keeps its writer, and is not waited for. */
+static bool wait_for_writer(int fd, int pid) {
+    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) != 0; tries++) {
+        if (kill(pid, 0) != 0)
+            return flock(fd, LOCK_EX) == 0;
+        if (tries == 100)
+            return false;
+        usleep(10000);
+    }
+    return true;
+}
+
+/* A writer cannot learn the status of a program that did not exit in order. Closing also folds in the log of
+ * a writer that was killed. */
+static void store_status(const char *path, int exit_status) {
+    struct error error = {0};
+    struct store *store = store_open(path, &error);
+    if (!store)
+        return;
+    store_set(store, "exit_status", value_number(exit_status));
+    store_close(store, &error);
+}
+
+static void report(const char *path, bool is_program, int exit_status) {
+    struct error error = {0};
+    struct trace *trace = trace_open(path, &error);
+    if (!trace) {
+        message_note("%s", error.text);
+        return;
+    }
+    struct database *database = &trace->database;
+    bool lacks_status = is_program && trace_integer(trace, "exit_status", -1) != exit_status;
+    int64_t binaries = database_integer(
+        database,
+        DATABASE_QUERY(database, "SELECT count(*) FROM t_source WHERE text IS NULL AND origin IS NULL"), 0);
+    char *gap = database_text(database, DATABASE_QUERY(database, "SELECT reason FROM t_gap LIMIT 1"));
+    if (isatty(STDERR_FILENO))
+        message_note(
+            "recorded %lld calls in %s",
+            (long long)database_integer(database, DATABASE_QUERY(database, "SELECT max(id) FROM t_call"), 0),
+            path);
+    if (binaries)
+        message_note("%s is tied to one device: the program loaded binaries whose source was not seen.\n"
+                     "        To replay it on another, record again with --force-source.",
+                     path);
+    if (gap)
+        message_note("%s cannot be replayed in full: %s", path, gap);
+    free(gap);
+    trace_close(trace);
+    if (lacks_status)
+        store_status(path, exit_status);
+}
+
+static int is_announcement(const struct dirent *entry) {
+    return entry->d_name[0] >= '0' && entry->d_name[0] <= '9';
+}
+
+void record_run_report(const char *folder, int program, int exit_status) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_announcement, alphasort);
+    if (count == 0)
+        message_note("nothing was recorded: the program made no OpenCL call that cltape could see");
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX + NAME_MAX + 1];
+        int pid = (int)strtol(entries[i]->d_name, NULL, 10);
+        snprintf(path, sizeof path, "%s/%s", folder, entries[i]->d_name);
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        bool complete = fd >= 0 && wait_for_writer(fd, pid);
+        ssize_t length = fd >= 0 ? read(fd, path, sizeof path - 1) : 0;
+        path[length > 0 ? length : 0] = 0;
+        /* After an exec, the status belongs to the process's last trace. */
+        bool is_last = i + 1 == count || strtol(entries[i + 1]->d_name, NULL, 10) != pid;
+        if (path[0] && complete)
+            report(path, pid == program && is_last, exit_status);
+        else if (path[0])
+            message_note("process %d is still running, and is still being recorded in %s", pid, path);
+        if (fd >= 0)
+            close(fd);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free(entries);
+}

@@ -1,0 +1,44 @@
+#include "driver/timing.h"
+
+/* A command is stamped as queued during its call, which bounds the offset from both sides. Moving the offset
+ * no further than each command demands follows drift, and keeps the device's own order of events. */
+static int64_t offset_for(struct device_clock *clock, const struct timed_command *command, int64_t queued) {
+    int64_t lowest = command->entered - queued, highest = command->returned - queued;
+    int64_t offset = atomic_load_explicit(&clock->offset, memory_order_relaxed);
+    if (offset < lowest || (offset > highest && !clock->known))
+        offset = lowest;
+    else if (offset > highest)
+        offset = highest;
+    atomic_store_explicit(&clock->offset, offset, memory_order_relaxed);
+    atomic_store_explicit(&clock->known, true, memory_order_relaxed);
+    return offset;
+}
+
+static int64_t stamp(const cl_icd_dispatch *cl, cl_event event, cl_profiling_info name, int64_t latest) {
+    cl_ulong time = 0;
+    cl->clGetEventProfilingInfo(event, name, sizeof time, &time, NULL);
+    return time && time <= (cl_ulong)latest ? (int64_t)time : latest;
+}
+
+bool timing_read(const cl_icd_dispatch *cl, const struct timed_command *command, struct device_clock *clock,
+                 struct timing *out) {
+    cl_int status = CL_INVALID_EVENT;
+    cl_ulong end = 0;
+    cl->clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    if (status > CL_COMPLETE)
+        return false;
+    *out = (struct timing){.call = command->call, .status = status};
+    if (status == CL_COMPLETE)
+        cl->clGetEventProfilingInfo(command->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    if (!end || end > INT64_MAX)
+        return true;
+    int64_t start = stamp(cl, command->event, CL_PROFILING_COMMAND_START, (int64_t)end);
+    int64_t submit = stamp(cl, command->event, CL_PROFILING_COMMAND_SUBMIT, start);
+    int64_t queued = stamp(cl, command->event, CL_PROFILING_COMMAND_QUEUED, submit);
+    int64_t offset = offset_for(clock, command, queued);
+    out->queued = queued + offset;
+    out->submit = submit + offset;
+    out->start = start + offset;
+    out->end = (int64_t)end + offset;
+    return true;
+}

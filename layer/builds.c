@@ -1,0 +1,167 @@
+/* Hooks for building, compiling and linking. Sources are built with argument information, which is hidden. */
+#include "driver/describe.h"
+#include "layer/channel.h"
+#include "layer/hooks.h"
+#include "layer/include_files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ARGUMENT_INFO "-cl-kernel-arg-info"
+
+/* With a callback it is never freed, since the driver may report at any time. */
+struct build {
+    uint64_t id, program;
+    bool links, hides_option, had_options;
+    _Atomic bool announced;
+};
+
+static void ask_for_argument_info(struct invocation *invocation, struct object *program,
+                                  const char *options) {
+    size_t size = sizeof ARGUMENT_INFO + 1 + (options ? strlen(options) : 0);
+    bool adds = program->program.from_source && !(options && strstr(options, ARGUMENT_INFO));
+    char *more = adds ? invocation_alloc(invocation, size) : NULL;
+    program->program.hides_option = more;
+    program->program.had_options = options;
+    if (!more)
+        return;
+    /* In front, where it cannot become the value of a dangling -D. */
+    snprintf(more, size, "%s%s%s", ARGUMENT_INFO, options ? " " : "", options ? options : "");
+    invocation_set(invocation, ROLE_OPTIONS, (uintptr_t)more);
+}
+
+void builds_before(struct invocation *invocation) {
+    const struct call *call = &invocation->call;
+    const char *options = invocation_pointer(invocation, ROLE_OPTIONS);
+    struct object *program = handles_find(invocation_pointer(invocation, ROLE_PROGRAM), OBJECT_PROGRAM);
+    bool links = call->function->id == API_clLinkProgram;
+    struct build *build = NULL;
+    if ((!program && !links) || call_input(call, ROLE_OPTIONS)->tag == VALUE_OPAQUE ||
+        !(build = calloc(1, sizeof *build)))
+        return;
+    /* A program's first build has the program's id. */
+    build->id = program && !program->program.attempted ? program->id : handles_next_id(OBJECT_PROGRAM);
+    build->program = program ? program->id : build->id;
+    build->links = links;
+    invocation->state = build;
+    CHANNEL_NOTE(NOTE_BUILD, value_number(build->id), value_number(call->id), value_number(build->program),
+                 value_text(options));
+    if (links) {
+        const struct object *first =
+            value_items(call_input(call, ROLE_OBJECTS))
+                ? handles_find(*(void **)invocation_pointer(invocation, ROLE_OBJECTS), OBJECT_PROGRAM)
+                : NULL;
+        build->hides_option = first && first->program.hides_option;
+        build->had_options = options;
+        return;
+    }
+    program->program.attempted = true;
+    ask_for_argument_info(invocation, program, options);
+    if (PROGRAM_SOURCE(program)->size)
+        include_files_store(call->id, build->id, PROGRAM_SOURCE(program), options,
+                            call_input(call, ROLE_NAME));
+}
+
+static void adopt(struct build *build, cl_program handle) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool is_new = build->links && !atomic_exchange(&build->announced, true);
+    struct object *program =
+        is_new ? handles_add(handle, OBJECT_PROGRAM, build->program) : handles_find(handle, OBJECT_PROGRAM);
+    if (program && is_new) {
+        program->program.attempted = true;
+        program->program.hides_option = build->hides_option;
+        program->program.had_options = build->had_options;
+    }
+    if (program && program->id == build->program)
+        program->program.build = build->id;
+    pthread_mutex_unlock(&lock);
+}
+
+void builds_ended(struct build *build, cl_program program) {
+    if (!program)
+        return;
+    struct buffer log = {0};
+    adopt(build, program);
+    CHANNEL_NOTE(NOTE_BUILD_LOG, value_number(build->id),
+                 value_text(describe_build_log(layer.cl, program, &log)));
+    buffer_free(&log);
+}
+
+void builds_after(struct invocation *invocation) {
+    struct build *build = invocation->state;
+    if (!build)
+        return;
+    cl_int status = invocation->call.status;
+    cl_program program =
+        build->links ? (cl_program)invocation->result : invocation_pointer(invocation, ROLE_PROGRAM);
+    bool ran = status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE ||
+               status == CL_COMPILE_PROGRAM_FAILURE || status == CL_LINK_PROGRAM_FAILURE;
+    if (build->links && program)
+        invocation->call.outputs[OUTPUT_RESULT] = value_number(build->program);
+    if (!call_has(&invocation->call, ROLE_CALLBACK)) {
+        if (ran)
+            builds_ended(build, program);
+        free(build);
+    } else if (program && ran) {
+        adopt(build, program);
+    }
+}
+
+void builds_before_query(struct invocation *invocation) {
+    const struct object *program = handles_find((void *)invocation->words[0], OBJECT_PROGRAM);
+    if (!program || !program->program.hides_option ||
+        invocation_word(invocation, ROLE_NAME) != CL_PROGRAM_BUILD_OPTIONS)
+        return;
+    struct buffer options = {0};
+    DESCRIBE(&options, layer.cl->clGetProgramBuildInfo, program->handle,
+             invocation_pointer(invocation, ROLE_DEVICE), CL_PROGRAM_BUILD_OPTIONS);
+    char *ours = options.size ? strstr(options.data, ARGUMENT_INFO) : NULL;
+    if (ours) {
+        const char *rest = ours + strlen(ARGUMENT_INFO);
+        rest += *rest == ' ';
+        memmove(ours, rest, strlen(rest) + 1);
+        invocation_answer_info(invocation, options.data, strlen(options.data) + 1);
+    }
+    buffer_free(&options);
+}
+
+/* Drivers differ in whether they describe arguments unasked, and some look at whether there are any options.
+ * A tiny program of our own shows what this one does. */
+static bool describes_unasked(const struct object *kernel) {
+    const cl_icd_dispatch *cl = layer.cl;
+    cl_context context = NULL;
+    cl_device_id devices[64] = {0};
+    cl->clGetKernelInfo(kernel->handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
+    cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+    struct object *device = handles_find(devices[0], OBJECT_DEVICE);
+    if (!device)
+        return true;
+    _Atomic int *known = &device->device.describes_unasked[kernel->kernel.had_options];
+    if (!*known) {
+        cl_program program = cl->clCreateProgramWithSource(
+            context, 1, (const char *[]){"kernel void k(int a) {}"}, NULL, NULL);
+        cl_kernel probe =
+            program && cl->clBuildProgram(program, 1, devices, kernel->kernel.had_options ? "" : NULL, NULL,
+                                          NULL) == CL_SUCCESS
+                ? cl->clCreateKernel(program, "k", NULL)
+                : NULL;
+        size_t size;
+        *known = 1 + (!probe ||
+                      cl->clGetKernelArgInfo(probe, 0, CL_KERNEL_ARG_NAME, 0, NULL, &size) == CL_SUCCESS);
+        if (probe)
+            cl->clReleaseKernel(probe);
+        if (program)
+            cl->clReleaseProgram(program);
+    }
+    return *known == 2;
+}
+
+void builds_before_argument_query(struct invocation *invocation) {
+    struct object *kernel = handles_find((void *)invocation->words[0], OBJECT_KERNEL);
+    uint64_t name = invocation_word(invocation, ROLE_NAME);
+    if (kernel && kernel->kernel.hides_option &&
+        invocation->words[1] < BUFFER_COUNT(KERNEL_SLOTS(kernel), struct slot) &&
+        name >= CL_KERNEL_ARG_ADDRESS_QUALIFIER && name <= CL_KERNEL_ARG_NAME && !describes_unasked(kernel))
+        invocation_answer(invocation, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}

@@ -1,0 +1,18 @@
+/* Gives each command an event, and collects its timing once it has ended. Nothing here waits. */
+#pragma once
+
+#include "layer/intercept.h"
+
+/* Around the driver's call of any command: `invocation->event` is usable from the second to the third. */
+void commands_before(struct invocation *invocation);
+void commands_enqueued(struct invocation *invocation);
+void commands_after(struct invocation *invocation);
+
+/* Sends the timings of the commands that have ended, and releases their events. */
+void commands_collect(void);
+
+/* A reference of the layer's own to an event, which the program's queries do not count. */
+void commands_hold(cl_event event);
+void commands_let_go(cl_event event);
+
+void commands_forget(void);

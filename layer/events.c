@@ -1,0 +1,70 @@
+/* Hooks that count user events, and hide the layer's references and profiling from queries of events. */
+#include "layer/hooks.h"
+#include "layer/shared.h"
+#include "layer/state.h"
+
+static struct object *event_of(const struct invocation *invocation) {
+    return handles_find((void *)invocation->words[0], OBJECT_EVENT);
+}
+
+void events_user_created(struct invocation *invocation) {
+    struct object *event = handles_find((void *)invocation->result, OBJECT_EVENT);
+    if (event) {
+        event->event.unset = true;
+        layer.unset_user_events++;
+    }
+}
+
+void events_before_set(struct invocation *invocation) {
+    shared_before_release(invocation);
+    /* Found now: once it is set, another thread may release it. */
+    struct object *event = event_of(invocation);
+    if (event && (cl_int)invocation->words[1] <= CL_COMPLETE && atomic_exchange(&event->event.unset, false))
+        invocation->state = event;
+}
+
+void events_set(struct invocation *invocation) {
+    if (invocation->state)
+        layer.unset_user_events--;
+}
+
+void events_queried(struct invocation *invocation) {
+    const struct object *event = event_of(invocation);
+    cl_uint *count = invocation_pointer(invocation, ROLE_VALUE);
+    if (!event || !count || !call_succeeded(&invocation->call) ||
+        invocation_word(invocation, ROLE_NAME) != CL_EVENT_REFERENCE_COUNT)
+        return;
+    /* Asked again, since the layer may have let go of the event since the program's call. */
+    layer.cl->clGetEventInfo(event->handle, CL_EVENT_REFERENCE_COUNT, sizeof *count, count, NULL);
+    if (*count > (cl_uint)event->event.held)
+        *count -= event->event.held;
+}
+
+/* Some drivers time commands on any queue. A queue of our own shows whether this one does. */
+static bool times_unasked(const struct object *queue) {
+    const cl_icd_dispatch *cl = layer.cl;
+    struct object *device = queue->queue.device;
+    if (!device || thread.in_callback)
+        return device && device->device.times_unasked == 2;
+    if (!device->device.times_unasked) {
+        cl_command_queue plain = cl->clCreateCommandQueue(queue->queue.context, device->handle, 0, NULL);
+        cl_event marker = NULL;
+        cl_ulong time;
+        bool timed =
+            plain && cl->clEnqueueMarker(plain, &marker) == CL_SUCCESS && cl->clFinish(plain) == CL_SUCCESS &&
+            cl->clGetEventProfilingInfo(marker, CL_PROFILING_COMMAND_END, sizeof time, &time, NULL) ==
+                CL_SUCCESS;
+        if (marker)
+            cl->clReleaseEvent(marker);
+        if (plain)
+            cl->clReleaseCommandQueue(plain);
+        device->device.times_unasked = 1 + timed;
+    }
+    return device->device.times_unasked == 2;
+}
+
+void events_before_profiling(struct invocation *invocation) {
+    const struct object *event = event_of(invocation), *queue = event ? event->event.queue : NULL;
+    if (queue && queue->type == OBJECT_QUEUE && queue->queue.hides_profiling && !times_unasked(queue))
+        invocation_answer(invocation, CL_PROFILING_INFO_NOT_AVAILABLE);
+}

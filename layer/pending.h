@@ -1,0 +1,38 @@
+/* Bytes that can only be taken once a command has ended: the result of a non-blocking read or map, say. They
+ * must be taken before the program can learn that it has ended, so every route to that news calls
+ * pending_settle() first. Any thread may call. */
+#pragma once
+
+#include "core/record.h"
+#include "core/region.h"
+#include "layer/handles.h"
+
+struct pending {
+    cl_event event;
+    struct data data; /* with a call of 0, nothing is taken */
+    struct region region;
+    const char *base;
+    bool private;          /* `base` is the layer's own, from malloc, and is freed afterwards */
+    struct object *shared; /* instead of bytes: a fine-grained allocation that the command may write */
+};
+
+/* Holds the event, which the caller may release. */
+void pending_add(const struct pending *pending);
+
+/* Takes what is ready. When it returns, no thread is still reading the memory of a command that had ended. */
+void pending_settle(void);
+
+/* Whether a command that has not ended is to write any of the program's memory in this region. */
+bool pending_writes(const struct region *region, const void *base);
+
+/* Gives up one whose memory overlaps the region, copying it to `out` (without its event); false if there is
+ * none. */
+bool pending_cancel_overlapping(const struct region *region, const void *base, struct pending *out);
+
+/* Gives up the one of this call. Returns whether there was one. */
+bool pending_cancel(uint64_t call);
+
+/* Whether any command that may write the allocation has begun to run. */
+bool pending_started(const struct object *allocation);
+
+void pending_forget(void);

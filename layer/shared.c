@@ -1,0 +1,193 @@
+#include "layer/shared.h"
+
+#include "layer/allocations.h"
+#include "layer/channel.h"
+#include "layer/payloads.h"
+#include "layer/pending.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct shared {
+    size_t writers;    /* commands that may write it and have not been seen to end */
+    bool device_wrote; /* one has ended since the hashes were taken */
+    bool pointed_to, warned;
+    struct hash hashes[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic size_t live;
+
+bool shared_any(void) {
+    return live && layer_takes_data();
+}
+
+void shared_created(struct object *allocation) {
+    size_t count = chunk_count(allocation->memory.shape.size);
+    allocation->memory.shared = calloc(1, sizeof(struct shared) + count * sizeof(struct hash));
+    live += allocation->memory.shared != NULL;
+}
+
+void shared_freed(struct object *allocation) {
+    pthread_mutex_lock(&lock);
+    live -= allocation->memory.shared != NULL;
+    free(allocation->memory.shared);
+    allocation->memory.shared = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+/* The caller holds the lock. */
+static void find_pointers(const char *bytes, size_t size) {
+    const struct object *last = NULL;
+    for (size_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *)) {
+        uintptr_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        if (word < 1 << 20 || word >> 48 ||
+            (last && word - (uintptr_t)last->handle < last->memory.shape.size))
+            continue;
+        if ((last = allocations_find((void *)word)) && last->memory.shared)
+            last->memory.shared->pointed_to = true;
+    }
+}
+
+void shared_find_pointers(const void *bytes, size_t size) {
+    pthread_mutex_lock(&lock);
+    find_pointers(bytes, size);
+    pthread_mutex_unlock(&lock);
+}
+
+/* Stores each run of changed chunks. The caller holds the lock. */
+static void store_changes(struct invocation *invocation, const struct object *allocation) {
+    struct shared *shared = allocation->memory.shared;
+    const char *base = allocation->handle;
+    uint64_t size = allocation->memory.shape.size;
+    struct region whole = region_linear(0, 0, size);
+    struct taking taking;
+    payloads_begin(&taking, &whole, base, false);
+    const struct hash *now = payloads_hashes(&taking);
+    for (size_t first = 0, last; now && first < chunk_count(size); first = last + 1) {
+        for (last = first; last < chunk_count(size) && !hash_equal(now[last], shared->hashes[last]); last++)
+            shared->hashes[last] = now[last];
+        if (last == first)
+            continue;
+        uint64_t offset = first * CHUNK_SIZE, end = last * CHUNK_SIZE < size ? last * CHUNK_SIZE : size;
+        struct region run = region_linear(0, offset, end - offset);
+        payloads_take((struct data){invocation->call.id, DATA_STORE, invocation->stores++, allocation->id,
+                                    offset, 0, 0},
+                      &run, base);
+        find_pointers(base + offset, end - offset);
+    }
+    payloads_end(&taking, NULL);
+}
+
+static struct object *allocation_of(struct object *memory) {
+    return memory && memory->type == OBJECT_MEMORY && shared_any() ? memory->memory.allocation : NULL;
+}
+
+void shared_before_use(struct invocation *invocation, struct object *memory) {
+    struct object *allocation = allocation_of(memory);
+    if (!allocation)
+        return;
+    const struct memory *shape = &allocation->memory.shape;
+    struct region whole = region_linear(0, 0, shape->size);
+    if (pending_writes(&whole, allocation->handle))
+        pending_settle();
+    bool being_read_into = pending_writes(&whole, allocation->handle);
+    pthread_mutex_lock(&lock);
+    struct shared *shared = allocation->memory.shared;
+    if (shared && !shared->writers)
+        store_changes(invocation, allocation);
+    bool atomics = (shape->flags & CL_MEM_SVM_ATOMICS) && invocation->call.function->operation == OP_LAUNCH;
+    if (shared && !shared->warned && (shared->warned = atomics || being_read_into))
+        channel_gap(invocation->call.id, "%s %s", memory_name(shape->kind, shape->id).text,
+                    atomics ? "allows atomics, with which the host can take part in a running kernel"
+                            : "is used while a non-blocking read is still filling it");
+    invocation->needs_event |= shared != NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+void shared_written_by(const struct invocation *invocation, struct object *memory) {
+    struct object *allocation = invocation->event ? allocation_of(memory) : NULL;
+    if (!allocation)
+        return;
+    pthread_mutex_lock(&lock);
+    struct shared *shared = allocation->memory.shared;
+    if (shared)
+        shared->writers++;
+    pthread_mutex_unlock(&lock);
+    if (shared)
+        pending_add(&(struct pending){.event = invocation->event,
+                                      .data = {.call = invocation->call.id, .memory = allocation->id},
+                                      .shared = allocation});
+}
+
+void shared_before_release(struct invocation *invocation) {
+    struct buffer all = {0};
+    if (shared_any())
+        allocations_list(&all);
+    for (size_t i = 0; i < BUFFER_COUNT(&all, struct object *); i++) {
+        struct object *allocation = BUFFER_ITEMS(&all, struct object *)[i];
+        bool started = pending_started(allocation);
+        pthread_mutex_lock(&lock);
+        if (allocation->memory.shared && !started && !allocation->memory.shared->device_wrote)
+            store_changes(invocation, allocation);
+        pthread_mutex_unlock(&lock);
+    }
+    buffer_free(&all);
+}
+
+void shared_list_pointed_to(struct buffer *out) {
+    allocations_list(out);
+    struct object **all = BUFFER_ITEMS(out, struct object *);
+    size_t kept = 0;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < BUFFER_COUNT(out, struct object *); i++)
+        if (all[i]->memory.shared && all[i]->memory.shared->pointed_to)
+            all[kept++] = all[i];
+    pthread_mutex_unlock(&lock);
+    out->size = kept * sizeof *all;
+}
+
+static void store_result(uint64_t call, const struct object *allocation) {
+    struct shared *shared = allocation->memory.shared;
+    struct region whole = region_linear(0, 0, allocation->memory.shape.size);
+    struct taking taking;
+    payloads_begin(&taking, &whole, allocation->handle, true);
+    const struct hash *now = payloads_hashes(&taking);
+    if (now)
+        memcpy(shared->hashes, now, chunk_count(whole.width) * sizeof *now);
+    payloads_end(
+        &taking,
+        &(struct data){.call = call, .role = DATA_SHARED, .index = allocation->id, .memory = allocation->id});
+    shared->device_wrote = false;
+}
+
+void shared_ended(struct object *allocation, uint64_t id, uint64_t command) {
+    struct invocation news;
+    if (!intercept_begin_pseudo(&news, API_completed, value_number(command), VALUE_OF_NULL))
+        return;
+    pthread_mutex_lock(&lock);
+    struct shared *shared =
+        allocation->type == OBJECT_MEMORY && allocation->id == id ? allocation->memory.shared : NULL;
+    if (shared)
+        shared->device_wrote = true;
+    if (shared && !--shared->writers)
+        store_result(news.call.id, allocation);
+    pthread_mutex_unlock(&lock);
+    intercept_end_pseudo(&news);
+}
+
+bool shared_busy_at(const void *address) {
+    const struct object *allocation = shared_any() ? allocations_find(address) : NULL;
+    if (!allocation)
+        return false;
+    pthread_mutex_lock(&lock);
+    bool busy = allocation->memory.shared && allocation->memory.shared->writers;
+    pthread_mutex_unlock(&lock);
+    return busy;
+}
+
+void shared_forget(void) {
+    pthread_mutex_init(&lock, NULL);
+    live = 0;
+}

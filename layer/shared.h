@@ -1,0 +1,36 @@
+/* Follows fine-grained SVM and USM, which host and device change with no call, by comparing chunk hashes.
+ * What changed while no command could write it is the host's doing, and is stored before the next command
+ * that can read it. What it holds when the last such command has ended is a result. Any thread may call. */
+#pragma once
+
+#include "layer/intercept.h"
+
+void shared_created(struct object *allocation);
+void shared_freed(struct object *allocation);
+
+/* Whether any fine-grained allocation is live. */
+bool shared_any(void);
+
+/* Before a command that reaches `memory`, which may be NULL or any object. */
+void shared_before_use(struct invocation *invocation, struct object *memory);
+
+/* After such a command is enqueued, if it may write there. */
+void shared_written_by(const struct invocation *invocation, struct object *memory);
+
+/* Before a user event is set: the host may have filled what the commands behind it will read. */
+void shared_before_release(struct invocation *invocation);
+
+/* Notes the allocations that pointers among these bytes lead to, which a kernel may reach with no other sign.
+ */
+void shared_find_pointers(const void *bytes, size_t size);
+
+/* Appends those allocations to `out`, as struct object *. */
+void shared_list_pointed_to(struct buffer *out);
+
+/* For pending.c: `command`, which may have written the allocation with this id, has ended. */
+void shared_ended(struct object *allocation, uint64_t id, uint64_t command);
+
+/* Whether a command that has not ended may write at this address. */
+bool shared_busy_at(const void *address);
+
+void shared_forget(void);

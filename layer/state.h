@@ -1,0 +1,47 @@
+/* The layer's state for the process and for each thread. A module's own tables are static in its file.
+ *
+ * Rules for all of the layer: hold no lock across a driver call, add no wait that the program could be needed
+ * to end, and never exit or abort. */
+#pragma once
+
+#include "core/api.h"
+#include "core/buffer.h"
+#include "core/options.h"
+
+#include <stdatomic.h>
+
+enum phase { PHASE_NEW, PHASE_RECORDING, PHASE_PASSING };
+
+struct layer {
+    _Atomic enum phase phase;
+    bool ever_recorded;
+    struct options options;
+    const cl_icd_dispatch *_Atomic cl; /* for the layer's own calls */
+    _Atomic int unset_user_events;     /* while there are any, a command may wait for the program itself */
+};
+
+struct thread {
+    uint32_t number; /* from 1, or 0 before its first call */
+    bool inside;     /* the layer is at work: further OpenCL calls are the loader's or its own */
+    bool forwarding; /* and the driver has the program's own call */
+    bool in_callback;
+    struct buffer record;
+};
+
+extern struct layer layer;
+extern _Thread_local struct thread thread __attribute__((tls_model("initial-exec")));
+
+static inline bool layer_wants(unsigned options) {
+    return layer.options.flags & options;
+}
+
+/* Whether to take the bytes of transfers. */
+static inline bool layer_takes_data(void) {
+    return layer.phase == PHASE_RECORDING && !layer_wants(OPTION_NO_DATA);
+}
+
+/* Prints "cltape: " and one line on standard error, past the program's stdio. */
+void layer_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Gives the thread its number, and sees to it that its memory is freed when it ends. */
+void layer_adopt_thread(void);

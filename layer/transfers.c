@@ -1,0 +1,221 @@
+/* Takes the bytes of reads, writes and maps, each at the one moment when they are certain. */
+#include "layer/allocations.h"
+#include "layer/channel.h"
+#include "layer/hooks.h"
+#include "layer/mappings.h"
+#include "layer/minimize.h"
+#include "layer/payloads.h"
+#include "layer/pending.h"
+#include "layer/probe.h"
+#include "layer/shadow.h"
+#include "layer/shared.h"
+
+#include <stdlib.h>
+
+enum { WORTH_OVERLAPPING = 1 << 20 };
+
+struct moving {
+    struct transfer transfer;
+    struct object *src, *dst; /* NULL for the host */
+    const char *host;
+    struct taking taking; /* of an upload, if it has begun */
+    bool shadowed;
+};
+
+static struct object *side(const struct invocation *invocation, enum api_role role) {
+    const struct value *value = call_input(&invocation->call, role);
+    void *word = invocation_pointer(invocation, role);
+    return value->tag == VALUE_LIST     ? allocations_find(word)
+           : value->tag == VALUE_NUMBER ? handles_find(word, OBJECT_MEMORY)
+                                        : NULL;
+}
+
+static struct data data_of(uint64_t call, enum data_role role, const struct region *in_object,
+                           const struct region *on_host, const char *base) {
+    return (struct data){
+        call, role, 0, in_object->memory, in_object->offset, 0, (uintptr_t)base + on_host->offset};
+}
+
+/* Whether a command that has not ended is to write this host memory. */
+static bool awaited(const struct region *region, const char *base) {
+    if (!pending_writes(region, base) && !shared_busy_at(base))
+        return false;
+    pending_settle();
+    return pending_writes(region, base) || shared_busy_at(base);
+}
+
+/* Whether the driver has no cause that we can see to refuse the upload, and so will read all of its source.
+ */
+static bool looks_valid(struct invocation *invocation, const struct moving *m) {
+    const struct value *waits = call_input(&invocation->call, ROLE_WAIT_LIST);
+    const char *first = m->host + m->transfer.src.offset;
+    uint64_t span = region_span(&m->transfer.src);
+    return invocation->queue && invocation->queue->queue.context == m->dst->memory.context &&
+           m->dst->references > 0 &&
+           !(m->dst->memory.shape.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) &&
+           value_items(waits) == *invocation_wait_count(invocation) &&
+           (waits->tag == VALUE_NULL || value_item(waits, 0)) && span && probe_readable(first, 1) &&
+           probe_readable(first + span - 1, 1);
+}
+
+static void before_upload(struct invocation *invocation, struct moving *m) {
+    const struct region *source = &m->transfer.src;
+    bool blocking = invocation_word(invocation, ROLE_BLOCKING);
+    bool large = region_size(source) >= WORTH_OVERLAPPING, minimizes = layer_wants(OPTION_MINIMIZE_COPIES);
+    /* Behind a user event, programs do fill the source after the call. */
+    bool late = layer.unset_user_events > 0 || awaited(source, m->host);
+    if (!(late ? !blocking : large || minimizes) || !looks_valid(invocation, m))
+        return;
+    if (late && (m->shadowed = layer_takes_data())) {
+        shadow_take(invocation, data_of(invocation->call.id, DATA_INPUT, &m->transfer.dst, source, m->host),
+                    source, m->host);
+    } else if (!late && (minimizes || layer_takes_data())) {
+        payloads_begin(&m->taking, source, m->host, layer_takes_data());
+        if (minimizes)
+            minimize_upload(invocation, &m->transfer, payloads_hashes(&m->taking));
+    }
+}
+
+static bool covers(const struct region *outer, const char *outer_base, const struct pending *inner) {
+    const char *start = outer_base + outer->offset, *inner_start = inner->base + inner->region.offset;
+    return region_is_linear(outer) && start <= inner_start &&
+           inner_start + region_span(&inner->region) <= start + region_span(outer);
+}
+
+/* An earlier read into the same memory that has not ended is saved first, if the program could see its
+ * result. */
+static void before_download(struct invocation *invocation, const struct moving *m) {
+    struct pending earlier;
+    if (awaited(&m->transfer.dst, m->host))
+        while (pending_cancel_overlapping(&m->transfer.dst, m->host, &earlier))
+            if (earlier.data.call &&
+                (layer.unset_user_events > 0 || !covers(&m->transfer.dst, m->host, &earlier)))
+                shadow_take(invocation, earlier.data, &earlier.region, earlier.base);
+}
+
+void transfers_before(struct invocation *invocation) {
+    const struct call *call = &invocation->call;
+    enum api_operation operation = call->function->operation;
+    struct moving *m = invocation->unknown ? NULL : invocation_alloc(invocation, sizeof *m);
+    if (!m)
+        return;
+    *m = (struct moving){.src = side(invocation, ROLE_SRC), .dst = side(invocation, ROLE_DST)};
+    if (!transfer_describe(call, m->src ? &m->src->memory.shape : NULL, m->dst ? &m->dst->memory.shape : NULL,
+                           &m->transfer))
+        return;
+    invocation->state = m;
+    shared_before_use(invocation, m->src);
+    shared_before_use(invocation, m->dst);
+    m->host = operation == OP_MAP || (m->dst && (m->src || operation == OP_FILL))
+                  ? NULL
+                  : invocation_pointer(invocation, m->dst ? ROLE_SRC : ROLE_DST);
+    if (m->host && m->dst)
+        before_upload(invocation, m);
+    else if (m->host)
+        before_download(invocation, m);
+    invocation->needs_event |= !m->dst && !invocation_word(invocation, ROLE_BLOCKING) &&
+                               (layer_takes_data() || layer_wants(OPTION_MINIMIZE_COPIES));
+}
+
+/* Takes what the command gives the host, now or once it has ended. */
+static void take_output(const struct invocation *invocation, struct data data, const struct region *region,
+                        const char *base) {
+    if (!invocation_word(invocation, ROLE_BLOCKING) && invocation->event)
+        pending_add(
+            &(struct pending){.event = invocation->event, .data = data, .region = *region, .base = base});
+    else if (data.call && layer_takes_data())
+        payloads_take(data, region, base);
+}
+
+static uint64_t pitch_of(const struct invocation *invocation, enum api_role role) {
+    const size_t *pitch = invocation_pointer(invocation, role);
+    return pitch ? *pitch : 0;
+}
+
+static void after_map(struct invocation *invocation, const struct moving *m) {
+    struct open_map *map = m->src ? malloc(sizeof *map) : NULL;
+    if (!map)
+        return;
+    bool returns_pointer = invocation->call.function->returns == RETURNS_POINTER;
+    *map = (struct open_map){.call = invocation->call.id,
+                             .flags = invocation_word(invocation, ROLE_FLAGS),
+                             .memory = m->src,
+                             .pointer = returns_pointer ? (void *)invocation->result
+                                                        : invocation_pointer(invocation, ROLE_SRC),
+                             .in_object = m->transfer.src};
+    map->on_host =
+        transfer_on_host(&map->in_object, &m->src->memory.shape, pitch_of(invocation, ROLE_MAPPED_ROW_PITCH),
+                         pitch_of(invocation, ROLE_MAPPED_SLICE_PITCH));
+    bool shows_bytes = !(map->flags & CL_MAP_WRITE_INVALIDATE_REGION) && !m->src->memory.shared;
+    if (!m->src->memory.shared)
+        take_output(invocation,
+                    data_of(shows_bytes ? map->call : 0,
+                            map->flags == CL_MAP_WRITE ? DATA_MAPPED : DATA_RESULT, &map->in_object,
+                            &map->on_host, map->pointer),
+                    &map->on_host, map->pointer);
+    mappings_add(map);
+}
+
+static void after_upload(const struct invocation *invocation, struct moving *m) {
+    const struct region *source = &m->transfer.src;
+    struct data data = data_of(invocation->call.id, DATA_INPUT, &m->transfer.dst, source, m->host);
+    if (m->taking.record)
+        payloads_end(&m->taking, &data);
+    else if (!m->shadowed && layer_takes_data())
+        payloads_take(data, source, m->host);
+    if (shared_any() && m->dst->memory.allocation && region_is_linear(source))
+        shared_find_pointers(m->host + source->offset, region_size(source));
+}
+
+void transfers_after(struct invocation *invocation) {
+    struct moving *m = invocation->state;
+    const struct call *call = &invocation->call;
+    if (!call_succeeded(call)) {
+        if (m && m->taking.record)
+            payloads_end(&m->taking, NULL);
+    } else if (!m) {
+        if (!invocation->unknown)
+            channel_gap(call->id, "%s reaches outside its memory object, or one whose layout is not known",
+                        call->function->name);
+    } else if (call->function->operation == OP_MAP) {
+        after_map(invocation, m);
+    } else {
+        if (m->host && m->dst)
+            after_upload(invocation, m);
+        else if (m->host)
+            take_output(
+                invocation,
+                data_of(m->src ? call->id : 0, DATA_RESULT, &m->transfer.src, &m->transfer.dst, m->host),
+                &m->transfer.dst, m->host);
+        shared_written_by(invocation, m->dst);
+        if (m->dst && m->dst->memory.allocation && invocation_word(invocation, ROLE_BLOCKING))
+            pending_settle();
+    }
+}
+
+void transfers_before_unmap(struct invocation *invocation) {
+    uint64_t id = call_number(&invocation->call, ROLE_MAPPING);
+    struct open_map *map = invocation->state = id ? mappings_take(id) : NULL;
+    if (!map)
+        return;
+    /* A map that has not ended gave the program nothing to read or write. */
+    if (awaited(&map->on_host, map->pointer) && pending_cancel(map->call) &&
+        !awaited(&map->on_host, map->pointer))
+        return;
+    if (map->flags == CL_MAP_READ || map->memory->memory.shared || !layer_takes_data())
+        return;
+    struct data data = data_of(invocation->call.id, DATA_INPUT, &map->in_object, &map->on_host, map->pointer);
+    if (pending_writes(&map->on_host, map->pointer))
+        shadow_take(invocation, data, &map->on_host, map->pointer);
+    else
+        payloads_take(data, &map->on_host, map->pointer);
+    if (shared_any() && map->memory->memory.allocation)
+        shared_find_pointers(map->pointer, map->on_host.width);
+}
+
+void transfers_unmapped(struct invocation *invocation) {
+    if (invocation->state && !call_succeeded(&invocation->call))
+        mappings_add(invocation->state);
+    else
+        free(invocation->state);
+}
