@@ -6,6 +6,7 @@
 #include "viewer/waste.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 extern const char page_html[];
 static const char DATA_PLACE[] = "@DATA@";
@@ -18,7 +19,8 @@ enum {
     FOR_SOURCES = 900000,
     FOR_MEMORY = 600000,
     FOR_PROGRAMS = 300000,
-    FOR_EACH_OTHER_TABLE = 60000
+    FOR_EACH_OTHER_TABLE = 60000,
+    LEAST_SHARE = 1500
 };
 
 struct page {
@@ -47,6 +49,11 @@ static const struct {
      FOR_PROGRAMS},
 };
 
+/* Among hundreds of traces, each still gets the first rows of its tables. */
+static size_t share(const struct page *page, size_t bytes) {
+    return MAX(bytes / page->count, LEAST_SHARE);
+}
+
 /* Text that one of the reports printed. */
 struct printed {
     FILE *stream;
@@ -61,7 +68,7 @@ static bool begin_printing(struct printed *printed, struct error *error) {
 
 static void add_printed(struct page *page, const char *key, struct printed *printed, struct trace *trace) {
     fclose(printed->stream);
-    data_report(&page->data.json, key, &trace->database, printed->text, FOR_EACH_OTHER_TABLE / page->count);
+    data_report(&page->data.json, key, &trace->database, printed->text, share(page, FOR_EACH_OTHER_TABLE));
     free(printed->text);
 }
 
@@ -85,7 +92,7 @@ static void add_sources(struct page *page, struct database *database) {
                                  " UNION ALL SELECT program, path, source FROM includes");
     buffer_puts(out, ",\"sources\":[");
     size_t start = out->size;
-    while (out->size - start < FOR_EACH_OTHER_TABLE / page->count && database_step(database, row)) {
+    while (out->size - start < share(page, FOR_EACH_OTHER_TABLE) && database_step(database, row)) {
         struct value text = database_column(row, 2);
         text_json(&note, text.bytes, value_size(&text));
         buffer_puts(out, out->size > start ? ",{" : "{");
@@ -110,11 +117,11 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
     add_reports(page, path, trace);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         data_rows(out, TABLES[i].key, database, DATABASE_QUERY(database, TABLES[i].sql),
-                  TABLES[i].allowance / page->count);
+                  share(page, TABLES[i].allowance));
     add_sources(page, database);
     struct previews previews = {0};
-    timeline_write(&page->data, trace, &previews, FOR_TIMELINES / page->count);
-    previews_write(&previews, &page->data, trace, page->differing_call, FOR_PREVIEWS / page->count);
+    timeline_write(&page->data, trace, &previews, share(page, FOR_TIMELINES));
+    previews_write(&previews, &page->data, trace, page->differing_call, share(page, FOR_PREVIEWS));
     buffer_puts(out, "}");
     bool sound = trace_ok(trace, error);
     trace_close(trace);

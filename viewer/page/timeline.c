@@ -26,10 +26,10 @@ struct timeline {
     struct activity activity;
     struct buffer note, text, rows, runs;
     uint64_t total, seen, kept, last_id;
-    int64_t last_entered;
+    int64_t last_returned;
 
-    /* What is left to spend: on rows and their shapes, and on the arguments of three sorts of call. */
-    size_t for_rows, for_commands, for_other_calls, for_notable_calls;
+    /* What is left to spend: on rows and their shapes, and on the arguments of four sorts of call. */
+    size_t for_rows, for_commands, for_other_calls, for_failed_calls, for_last_calls;
     size_t rows_at_start;
 
     /* Calls are summarised while `seen` lies in (summary_from, summary_to]. */
@@ -137,18 +137,20 @@ static uint64_t note_copy(struct timeline *t, size_t *allowance) {
     return data_note(t->data, &t->note, allowance);
 }
 
-static bool failed(const struct activity *activity) {
-    return !call_succeeded(&activity->walk.call) || activity->status != CL_SUCCESS;
+/* What is set aside for the calls that people look for first. NULL for other calls. */
+static size_t *reserve_of(struct timeline *t) {
+    bool failed = !call_succeeded(&t->activity.walk.call) || t->activity.status != CL_SUCCESS;
+    return t->seen + LAST_CALLS > t->total ? &t->for_last_calls : failed ? &t->for_failed_calls : NULL;
 }
 
 static void pack_notes(struct timeline *t) {
     const struct activity *activity = &t->activity;
-    bool notable = failed(activity) || t->seen + LAST_CALLS > t->total;
-    size_t *allowance = notable                                     ? &t->for_notable_calls
+    size_t *reserve = reserve_of(t);
+    size_t *allowance = reserve                                     ? reserve
                         : activity->queue || activity->copy.present ? &t->for_commands
                                                                     : &t->for_other_calls;
     struct described *described = &t->described[activity->walk.argset % CACHED_ARGSETS];
-    if (described->argset != activity->walk.argset || notable)
+    if (described->argset != activity->walk.argset || reserve)
         *described = (struct described){activity->walk.argset, note_arguments(t, allowance),
                                         activity->kernel ? note_launch(t, allowance) : 0};
     data_pack(&t->rows, (int64_t)described->arguments);
@@ -168,10 +170,11 @@ static bool keep_call(struct timeline *t, size_t *allowance) {
     if (!shape)
         return false;
     size_t start = t->rows.size;
-    data_pack(&t->rows, id_step(t->last_id, call->id));
+    if (call->id != t->last_id + 1)
+        data_pack(&t->rows, -id_step(t->last_id, call->id));
     data_pack(&t->rows, (int64_t)shape);
     pack_notes(t);
-    data_pack(&t->rows, activity->entered - t->last_entered);
+    data_pack(&t->rows, activity->entered - t->last_returned);
     data_pack(&t->rows, activity->returned - activity->entered);
     if (activity->timed) {
         data_pack(&t->rows, activity->queued - activity->entered);
@@ -182,7 +185,7 @@ static bool keep_call(struct timeline *t, size_t *allowance) {
     for (size_t i = 0; i < wait_count(activity); i++)
         data_pack(&t->rows, id_step(value_item(call_input(call, ROLE_WAIT_LIST), i), call->id));
     t->last_id = call->id;
-    t->last_entered = activity->entered;
+    t->last_returned = activity->returned;
     t->kept++;
     *allowance -= MIN(*allowance, t->rows.size - start);
     return true;
@@ -216,7 +219,7 @@ static void add_to_run(struct timeline *t, bool is_queue, uint64_t lane, int64_t
 /* The first calls get half of the room. What they cost tells how many of the last ones the other half holds.
  */
 static void plan_summary(struct timeline *t) {
-    uint64_t affordable = t->kept - t->kept / 16;
+    uint64_t affordable = t->kept - t->kept / 32;
     t->summary_from = t->seen;
     t->summary_to = MAX(t->seen, t->total - MIN(t->total, affordable));
     t->run_length = 1 + (t->total - t->seen) / (1 + t->rows_at_start / BYTES_PER_RUN);
@@ -228,8 +231,8 @@ static void add_call(struct timeline *t) {
         plan_summary(t);
     t->seen++;
     bool summarised = t->seen > t->summary_from && t->seen <= t->summary_to;
-    bool notable = failed(activity) || t->seen + LAST_CALLS > t->total;
-    if ((!summarised && keep_call(t, &t->for_rows)) || (notable && keep_call(t, &t->for_notable_calls)))
+    size_t *reserve = reserve_of(t);
+    if ((!summarised && keep_call(t, &t->for_rows)) || (reserve && keep_call(t, reserve)))
         return;
     add_to_run(t, false, activity->walk.call.thread, activity->entered, activity->returned);
     if (activity->queue)
@@ -259,12 +262,12 @@ static void write_memory_in_use(struct timeline *t, struct trace *trace, size_t 
 }
 
 static void share_out(struct timeline *t, size_t allowance) {
-    size_t rows = allowance / 100 * 82;
+    size_t rows = allowance / 100 * 84;
     size_t spare = MIN(rows - MIN(rows, t->total * 4 * TYPICAL_CALL), allowance / 4);
     t->for_rows = t->rows_at_start = rows - spare;
     t->for_commands = allowance / 100 * 9 + spare / 3 * 2;
     t->for_other_calls = allowance / 100 * 3 + spare / 3;
-    t->for_notable_calls = allowance / 100 * 2;
+    t->for_failed_calls = t->for_last_calls = allowance / 100;
 }
 
 void timeline_write(struct page_data *data, struct trace *trace, struct previews *previews,

@@ -43,14 +43,15 @@ export class Calls {
    * @param {Packed} packed
    */
   read(packed) {
-    for (let i = 0, id = 0, entered = 0; i < this.count; i++) {
-      this.ids[i] = id += packed.next();
-      this.shapes[i] = packed.next();
+    for (let i = 0, id = 0, returned = 0; i < this.count; i++) {
+      const first = packed.next(); // the shape, unless it is a leap in the ids
+      this.ids[i] = id += first > 0 ? 1 : -first;
+      this.shapes[i] = first > 0 ? first : packed.next();
       const shape = this.shape(i);
       this.argumentNotes[i] = packed.next();
       if (shape.program !== undefined || shape.copy) this.commandNotes[i] = packed.next();
-      this.entered[i] = entered += packed.next();
-      this.returned[i] = this.started[i] = this.finished[i] = entered + packed.next();
+      const entered = (this.entered[i] = returned + packed.next());
+      returned = this.returned[i] = this.started[i] = this.finished[i] = entered + packed.next();
       if (shape.timed) {
         this.queued[i] = entered + packed.next();
         this.submitted[i] = this.queued[i] + packed.next();

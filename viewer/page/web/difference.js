@@ -32,7 +32,7 @@ function mapFigure({ cells, cellSize, size: bytes }, contents) {
     cell.title = `from byte ${whole(i * cellSize)}: ${counted(count, "number differs", "numbers differ")}`;
     grid.append(cell);
   });
-  const caption = `Each cell is ${size(cellSize)} of the ${size(bytes)}. Numbers differ in the coloured ones.`;
+  const caption = `Each cell is ${size(cellSize)} of the ${size(bytes)}. The coloured ones differ.`;
   return element("figure", "", grid, element("figcaption", "", caption));
 }
 

@@ -75,7 +75,12 @@ function tiles({ summary, data }) {
     "div",
     "tiles",
     tile("Ended", how, plain(summary.ending), endedBadly(summary)),
-    tile("Errors", whole(errors), `in ${counted(summary.calls, "call")}`, errors > 0),
+    tile(
+      "Errors",
+      whole(errors) + (summary.errors.omitted ? "+" : ""),
+      `in ${counted(summary.calls, "call")}`,
+      errors > 0
+    ),
     tile(
       "Leaks",
       whole(leaks),

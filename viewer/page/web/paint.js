@@ -124,11 +124,16 @@ export class Painter {
       ({ y, height }) => this.yOf(y + height) > 0 && this.yOf(y) < this.height
     );
     for (const lane of lanes) this.drawLane(lane);
-    for (const place of outlined) this.drawOutline(place);
-    for (const arrow of arrows) this.drawArrow(arrow);
     this.box("surface", 0, 0, LABEL_WIDTH, this.height);
     this.box("line", LABEL_WIDTH - 1, 0, 1, this.height);
     for (const lane of lanes) this.drawLabel(lane);
+    pen.save();
+    pen.beginPath();
+    pen.rect(LABEL_WIDTH, 0, this.width, this.height);
+    pen.clip();
+    for (const place of outlined) this.drawOutline(place);
+    for (const arrow of arrows) this.drawArrow(arrow);
+    pen.restore();
     this.drawRuler(layout, ticks);
   }
 
@@ -189,7 +194,7 @@ export class Painter {
       if (right < LABEL_WIDTH || left > this.width) continue;
       const height = 2 + (BAR_HEIGHT - 2) * Math.min(1, run.busy / (run.end - run.start + 1));
       const bottom = this.yOf(lane.y) + MARK_HEIGHT + BAR_HEIGHT;
-      this.box("faint", Math.floor(left), bottom - height, Math.ceil(right - left + 0.01), height);
+      this.box("other", Math.floor(left), bottom - height, Math.ceil(right - left + 0.01), height);
     }
     for (const row of lane.rows) this.drawRow(row);
     this.pen.textAlign = "center";
@@ -218,7 +223,7 @@ export class Painter {
       if (level) this.box("launch", left, bottom - level, right - left, 1);
       i = next;
     }
-    this.text("faint", `peak ${size(memoryPeak)}`, LABEL_WIDTH + 6, bottom - 12);
+    this.text("faint", `peak ${size(memoryPeak)}`, LABEL_WIDTH + 18, bottom - 12);
   }
 
   /** @param {Row} row */
@@ -243,13 +248,8 @@ export class Painter {
       this.pen.globalAlpha = matches ? (matches[shown] ? 1 : 0.18) : strength;
       const shape = trace.calls.shape(shown);
       if (right - left < 3) {
-        this.box(
-          this.colourOf(shape),
-          Math.floor(left),
-          y,
-          Math.max(1, Math.round(right - left)),
-          BAR_HEIGHT
-        );
+        const width = Math.max(1, Math.round(right - left));
+        this.box(this.colourOf(shape), Math.floor(right) + 1 - width, y, width, BAR_HEIGHT);
       } else {
         this.drawBar(row, shown, Math.max(LABEL_WIDTH, Math.round(left)), Math.round(right));
       }
@@ -274,7 +274,7 @@ export class Painter {
     if (shape.error || shape.failure || shape.wasted) this.box("alarm", left, y + BAR_HEIGHT - 3, width, 3);
     if (width < 12) return;
     const skipped = !onHost && calls.commandNote(call).skipped;
-    if (skipped && skipped.rows.length) this.text("accent", "◇", left, y - MARK_HEIGHT / 2);
+    if (skipped && skipped.rows.length) this.text("accent", "◇", left + width - 10, y - MARK_HEIGHT / 2);
     if (width < 30) return;
     const name = onHost && shape.kernel ? shape.function : plain(nameOf(shape));
     const label = shape.kernel && !onHost ? name : name.replace(/^cl(Enqueue)?(?=[A-Z])/, "");
@@ -297,8 +297,10 @@ export class Painter {
   /** @param {Arrow} arrow */
   drawArrow({ from, to, tie }) {
     const { pen } = this;
-    const x0 = this.xOf(tie === "enqueue" ? from.start : from.end);
-    const x1 = this.xOf(to.row.lane.type === "thread" && to.start < from.end ? to.end : to.start);
+    const x0 =
+      tie === "enqueue" ? this.xOf(from.start) : Math.max(this.xOf(from.start), this.xOf(from.end) - 10);
+    const waitsOnHost = to.row.lane.type === "thread" && to.start < from.end;
+    const x1 = Math.min(this.xOf(to.end), waitsOnHost ? Infinity : this.xOf(to.start) + 10);
     // It leaves and enters by the edges that face each other, and in one row it hangs below.
     const leaves = to.row.y >= from.row.y ? 1 : -1;
     const enters = to.row.y > from.row.y ? -1 : 1;

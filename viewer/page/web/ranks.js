@@ -82,7 +82,7 @@ export function ranksView() {
   );
   const figures = totals.map(({ name, excess, most, slowest }) =>
     tile(
-      `${name}: most over the mean`,
+      `${name}: the slowest over the mean`,
       `+${percent(excess, 1)}`,
       `${slowest.label}, ${duration(most)}`,
       excess > 0.2
