@@ -34,6 +34,8 @@ void text_json(struct buffer *out, const char *bytes, size_t size) {
         buffer_append(out, bytes + at, run);
         if ((at += run) == size)
             break;
+        /* A control character past ASCII is one character in UTF-8, not two in Latin-1. */
+        at += (uint8_t)bytes[at] == 0xC2 && at + 1 < size && ((uint8_t)bytes[at + 1] & 0xE0) == 0x80;
         if (bytes[at] == '"' || bytes[at] == '\\' || bytes[at] == '\n')
             buffer_printf(out, "\\%c", bytes[at] == '\n' ? 'n' : bytes[at]);
         else
