@@ -33,6 +33,18 @@ static const struct report_table FINDINGS = {"findings",
                                               {"reason", "      why: ", UNIT_NOTE},
                                               {"advice", "      fix: ", UNIT_NOTE}}};
 
+static const struct report_table SHARED_SITES = {"shared_sites",
+                                                 "Call sites that waste on several objects",
+                                                 false,
+                                                 10,
+                                                 {{"wasted_bytes", "wasted", UNIT_BYTES},
+                                                  {"wasted_ns", "time", UNIT_TIME},
+                                                  {"count", "copies", UNIT_COUNT},
+                                                  {"verdict", "verdict", UNIT_TEXT},
+                                                  {"direction", "direction", UNIT_TEXT},
+                                                  {"objects", "objects", UNIT_COUNT},
+                                                  {"site", "at", UNIT_TEXT}}};
+
 static const struct report_table VERDICTS = {"verdicts",
                                              "All copies",
                                              false,
@@ -57,7 +69,7 @@ static const struct report_table SKIPPED = {"skipped",
                                              {"reason", NULL, UNIT_TEXT}}};
 
 bool waste_print(struct trace *trace, FILE *out, bool json, struct error *error) {
-    static const struct report_table *const TABLES[] = {&FINDINGS, &VERDICTS, &SKIPPED};
+    static const struct report_table *const TABLES[] = {&FINDINGS, &SHARED_SITES, &VERDICTS, &SKIPPED};
     struct database *database = &trace->database;
     struct report report;
     report_start(&report, out, json);

@@ -6,7 +6,7 @@ WITH costs AS (
            (SELECT nullif(name, '') FROM marks m WHERE m.call_id < p.call_id ORDER BY m.call_id DESC) AS mark,
            coalesce(p.duration_ns, iif(c.function GLOB 'clCreate*', c.end_ns - c.start_ns, NULL))
                * (1.0 * p.wasted_bytes / p.bytes) AS wasted_ns
-    FROM copies p LEFT JOIN calls c ON c.id = p.call_id
+    FROM copies p CROSS JOIN calls c ON c.id = p.call_id
     WHERE p.wasted_bytes > 0),
 
 totals AS (
@@ -32,15 +32,27 @@ causes AS (
            count(*) AS count, verdict, direction, memory, mark, site, min(call_id) AS first_call, reason
     FROM costs GROUP BY verdict, direction, memory, site, mark),
 
+-- The substr() drops the folders. With no line, the function is only the nearest one that has a symbol.
+places AS (
+    SELECT *, ifnull(iif(line IS NULL, 'near ', '') || function || ', ', '')
+                  || substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS place
+    FROM (SELECT *, coalesce(file || ':' || line, module || printf('+0x%x', offset)) AS path FROM sites)),
+
+timed AS (SELECT duration FROM t_timing WHERE duration > 0),
+
 findings AS (
     SELECT wasted, time, count, verdict, direction, memory,
            (SELECT kind || ' ' || id FROM memory WHERE id = c.memory), mark, first_call,
-           s.module, s.function, s.file, s.line,
-           ifnull(s.function || ', ', '')
-               || coalesce(s.file || ':' || s.line, s.module || printf('+0x%x', s.offset)),
-           reason, advice
-    FROM causes c LEFT JOIN sites s USING (site) LEFT JOIN remedies USING (verdict, direction)
-    ORDER BY iif((SELECT duration FROM t_timing WHERE duration > 0), time, 0) DESC, wasted DESC, first_call),
+           module, function, file, line, place, reason, advice
+    FROM causes c LEFT JOIN places USING (site) LEFT JOIN remedies USING (verdict, direction)
+    ORDER BY iif(EXISTS (SELECT * FROM timed), time, 0) DESC, wasted DESC, first_call),
+
+-- A program that makes new objects for each step spreads one cause over many findings.
+shared_sites AS (
+    SELECT CAST(total(wasted) AS INTEGER) AS size, CAST(sum(1.0 * time) AS INTEGER) AS cost, sum(count),
+           verdict, direction, count(DISTINCT memory) AS objects, place
+    FROM causes LEFT JOIN places USING (site) GROUP BY verdict, direction, site HAVING objects > 1
+    ORDER BY iif(EXISTS (SELECT * FROM timed), cost, 0) DESC, size DESC, min(first_call)),
 
 verdicts AS (
     SELECT direction, verdict, count(*), CAST(total(bytes) AS INTEGER) AS size,
@@ -48,7 +60,20 @@ verdicts AS (
            CAST(sum(1.0 * duration_ns) AS INTEGER)
     FROM copies GROUP BY direction, verdict ORDER BY direction DESC, size DESC, verdict),
 
+-- The view skipped_copies, with the launches counted first, which is many times quicker.
+bindings AS MATERIALIZED (
+    SELECT a.binding, count(*) AS times, min(c.id) AS call
+    FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset WHERE a.binding IS NOT NULL GROUP BY a.binding),
+
+skips (kind, memory, times, bytes, call, reason) AS (
+    SELECT 'elided', memory, 1, bytes, call, reason FROM t_elided
+    UNION ALL
+    SELECT 'resident', memory, times, NULL, call, state FROM bindings JOIN t_bound USING (binding) WHERE resident
+    UNION ALL
+    SELECT 'kept_on_device', memory, times, NULL, call, state FROM bindings JOIN t_bound USING (binding) WHERE kept),
+
 skipped AS (
-    SELECT kind, memory, (SELECT m.kind || ' ' || id FROM memory m WHERE id = s.memory), count(*),
-           CAST(total(bytes) AS INTEGER) AS size, min(call_id) AS first_call, reason
-    FROM skipped_copies s GROUP BY kind, memory ORDER BY kind <> 'elided', size DESC, first_call, kind, memory)
+    SELECT s.kind, s.memory, m.kind || ' ' || m.id, sum(times),
+           CAST(total(times * ifnull(s.bytes, m.bytes)) AS INTEGER) AS size, min(call) AS first_call, reason
+    FROM skips s LEFT JOIN memory m ON m.id = s.memory
+    GROUP BY s.kind, s.memory ORDER BY s.kind <> 'elided', size DESC, first_call, s.kind, s.memory)
