@@ -14,7 +14,7 @@ static const char DATA_PLACE[] = "@DATA@";
 /* The most bytes that each part of a page takes. The traces share them equally, but for the sources, which
  * are stored once for all. Together they stay under 15 MB. */
 enum {
-    FOR_TIMELINES = 11400000,
+    FOR_TIMELINE_AND_TABLES = 12500000, /* the timeline gets what the tables leave */
     FOR_PREVIEWS = 1000000,
     FOR_SOURCES = 900000,
     FOR_MEMORY = 600000,
@@ -111,6 +111,7 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
         return false;
     struct database *database = &trace->database;
     struct buffer *out = &page->data.json;
+    size_t start = out->size, room = share(page, FOR_TIMELINE_AND_TABLES);
     buffer_puts(out, "{");
     data_text(out, "file", path);
     data_number(out, "startUnixNs", (double)trace_integer(trace, "start_unix_ns", 0));
@@ -120,7 +121,7 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
                   share(page, TABLES[i].allowance));
     add_sources(page, database);
     struct previews previews = {0};
-    timeline_write(&page->data, trace, &previews, share(page, FOR_TIMELINES));
+    timeline_write(&page->data, trace, &previews, room - MIN(out->size - start, room / 2));
     previews_write(&previews, &page->data, trace, page->differing_call, share(page, FOR_PREVIEWS));
     buffer_puts(out, "}");
     bool sound = trace_ok(trace, error);

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 enum {
-    LONGEST_SIDE = 128,
+    LONGEST_SIDE = 160,
     LINE_POINTS = 400,
     MAX_CHANNELS = 4,
     FIRST_VALUES = 12,

@@ -92,13 +92,12 @@ static uint64_t note_shape(struct timeline *t, size_t *allowance) {
 
 static uint64_t note_arguments(struct timeline *t, size_t *allowance) {
     const struct call *call = &t->activity.walk.call;
-    char *site = database_text(
-        t->database,
-        DATABASE_SQL(t->database,
-                     "SELECT ifnull(s.function || ' ', '') || coalesce('at ' || file || ':' || line,"
-                     " printf('in %s+0x%x', replace(module, rtrim(module, replace(module, '/', '')),"
-                     " ''), offset)) FROM calls c JOIN sites s USING (site) WHERE c.id = ?",
-                     value_number(call->id)));
+    /* The trimming leaves the module's name without its folder. */
+    static const char SITE[] =
+        "SELECT ifnull(s.function || ', ', '') || coalesce(file || ':' || line,"
+        " substr(module, 1 + length(rtrim(module, replace(module, '/', '')))) || printf('+0x%x', offset))"
+        " FROM calls c JOIN sites s USING (site) WHERE c.id = ?";
+    char *site = database_text(t->database, DATABASE_SQL(t->database, SITE, value_number(call->id)));
     buffer_clear(&t->text);
     print_arguments_json(&t->text, call);
     buffer_puts(&t->note, "{");

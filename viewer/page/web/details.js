@@ -43,7 +43,7 @@ function timingCard(trace, call) {
     "Timing",
     facts([
       ["called", `at ${duration(entered[call])}, on thread ${shape.thread}`],
-      ["from", plain(note && note.site)],
+      ["call site", plain(note && note.site)],
       ["in the call", duration(returned[call] - entered[call])],
       ["waiting", shape.timed && waited],
       ["running", shape.queue ? `${between(started, finished) || "not timed"}, on queue ${shape.queue}` : ""],
@@ -145,10 +145,11 @@ function describeCall(trace, id) {
       shape.kernel
         ? [
             card("Kernel arguments", kernelArguments(trace, note)),
+            contents,
             skipped[0] && card("No copy needed", ...skipped),
           ]
         : [parameters],
-      [...programs, contents],
+      shape.kernel ? programs : [...programs, contents],
     ],
   };
 }
@@ -188,7 +189,9 @@ function describeMemory(trace, id) {
     ],
     { open: (call) => showCall(trace, calls.ids[call]), batch: 50 }
   );
-  const extent = [object.width, object.height, object.depth].filter(Boolean).join(" × ");
+  const extent = [object.width, object.height, object.depth !== 1 && object.depth]
+    .filter(Boolean)
+    .join(" × ");
   const gallery = previewGallery(trace, (preview) => preview.memory === id);
   const shape = facts([
     ["size", size(object.bytes)],
@@ -203,7 +206,7 @@ function describeMemory(trace, id) {
   return {
     title: trace.memoryName(id),
     pills: [object.created_by !== undefined && !object.released_by && pill("never released", true)],
-    columns: [[card("Object", shape)], [card("History", history)], [gallery && card("Contents", gallery)]],
+    columns: [[card("Object", shape)], [gallery && card("Contents", gallery)], [card("History", history)]],
   };
 }
 

@@ -45,7 +45,7 @@ function whereCard(first) {
   const contents = previews[0] && page.notes[previews[0].contents];
   return (
     page.map &&
-    card("Where they differ", element("div", "previews", mapFigure(page.map, contents), ...figures))
+    card("Where they differ", element("div", "previews compact", mapFigure(page.map, contents), ...figures))
   );
 }
 
@@ -73,26 +73,23 @@ function firstCards(first) {
       error === null ? "NaN or infinity" : error ? `${Number(error.toPrecision(4))}${ulp}` : "",
     ],
   ]);
-  const samples = table(first.samples || [], [
+  const hint =
+    first.count && !first.in_snapshot
+      ? faint("With --snapshots, the traces tell which launch went wrong first.")
+      : "";
+  return element("div", "cards", card("First difference", about, hint), whereCard(first));
+}
+
+/** @param {NonNullable<FirstDifference["samples"]>} rows */
+function samplesCard(rows) {
+  const samples = table(rows, [
     { title: "element", value: (row) => row.element, format: whole },
     { title: "lane", value: (row) => row.lane, format: whole },
     { title: "at", value: (row) => (row.coordinates || []).join(", ") },
     { title: "A", value: (row) => row.reference, format: plain },
     { title: "B", value: (row) => row.tested, format: plain },
   ]);
-  const hint =
-    first.count && !first.in_snapshot
-      ? faint("With --snapshots, the traces tell which launch went wrong first.")
-      : "";
-  return [
-    element(
-      "div",
-      "cards",
-      card("First difference", about, hint),
-      first.samples && card("First values that differ", samples)
-    ),
-    whereCard(first),
-  ];
+  return card("First values that differ", samples);
 }
 
 /** @param {Difference} difference */
@@ -179,5 +176,10 @@ export function differenceView() {
     ),
     tile("Kernel time, B / A", multiple(ratio(a, b)), `${duration(b)} against ${duration(a)}`)
   );
-  return [figures, remarksCard(difference), ...(first ? firstCards(first) : []), timesCard(times)];
+  return [
+    figures,
+    remarksCard(difference),
+    first && firstCards(first),
+    element("div", "cards", first && first.samples && samplesCard(first.samples), timesCard(times)),
+  ];
 }

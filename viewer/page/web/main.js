@@ -82,7 +82,6 @@ function render(before) {
   if (!onTimeline) return;
   timeline = timeline || new Timeline();
   timeline.followSelection();
-  if (view !== before.view || document.activeElement === document.body) timeline.canvas.focus();
 }
 
 /** @param {import("./state.js").State} before */

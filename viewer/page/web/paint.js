@@ -99,7 +99,7 @@ export class Painter {
    */
   text(ink, text, x, y, room = Infinity) {
     const width = this.pen.measureText(text).width;
-    const letters = Math.floor((text.length * room) / width) - 2;
+    const letters = Math.floor((text.length * room) / width) - 3;
     if (width > room && letters < 2) return;
     this.pen.fillStyle = this.ink(ink);
     this.pen.fillText(width > room ? `${text.slice(0, letters)}…` : text, x, y);

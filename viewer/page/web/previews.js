@@ -140,9 +140,10 @@ export function previewFigure(trace, preview, title = "") {
  * The previews that pass a test, oldest first, or nothing if none does.
  * @param {import("./state.js").Trace} trace
  * @param {(preview: import("./types.js").Preview) => boolean} test
+ * @param {number} most
  */
-export function previewGallery(trace, test) {
-  const chosen = trace.data.previews.filter(test).slice(0, 12);
+export function previewGallery(trace, test, most = 6) {
+  const chosen = trace.data.previews.filter(test).slice(0, most);
   const figures = chosen.sort((a, b) => a.call - b.call).map((preview) => previewFigure(trace, preview));
   return figures.length > 0 && element("div", "previews", ...figures);
 }

@@ -44,13 +44,14 @@ function makeOpenable(line, open) {
 }
 
 /**
- * A table that sorts by any column, and shows its rows a batch at a time.
+ * A table that sorts by any column, shows its rows a batch at a time, and leaves out empty columns.
  * @template Row
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
  * @param {{open?: (row: Row) => void, batch?: number, omitted?: number}} options
  */
 export function table(rows, columns, { open, batch = 200, omitted = 0 } = {}) {
+  columns = columns.filter(({ value }) => !rows.length || rows.some((row) => plain(value(row))));
   const body = element("tbody");
   const more = button("", () => show(2 * body.childElementCount), "link");
   const classes = columns.map((column) => (column.format ? "number" : ""));

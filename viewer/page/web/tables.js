@@ -81,7 +81,8 @@ export function memoryView(trace) {
   const { previews } = trace.data;
   const gallery = previewGallery(
     trace,
-    (preview) => preview === previews.find(({ memory }) => memory === preview.memory)
+    (preview) => preview === previews.find(({ memory }) => memory === preview.memory),
+    24
   );
   return [card("Memory objects", objects), gallery && card("Last known contents", gallery)];
 }

@@ -28,7 +28,7 @@ export class Timeline {
     /** @type {number[][]} for each track, the calls that match the search */
     this.found = [];
     this.foundAt = -1;
-    byId("extent").style.height = `${RULER_HEIGHT + this.layout.height + ROW_HEIGHT}px`;
+    this.scroller.style.setProperty("--height", `${RULER_HEIGHT + this.layout.height + ROW_HEIGHT}px`);
     this.listenToPointer();
     this.listenToControls();
     this.measure();
@@ -105,6 +105,7 @@ export class Timeline {
     if (!this.scroller.clientWidth) return;
     this.painter.width = this.scroller.clientWidth;
     this.painter.height = this.scroller.clientHeight;
+    this.canvas.style.height = `${this.painter.height}px`;
     this.redraw();
   }
 
@@ -277,7 +278,7 @@ export class Timeline {
     const { painter, scroller } = this;
     const length = painter.to - painter.from;
     this.measure();
-    if (enlarge && end - start < 3 * painter.pixel) this.zoomToSelection(30);
+    if (enlarge && end - start < 12 * painter.pixel) this.zoomToSelection(24);
     else if (end < painter.from || start > painter.to) this.show(start - length / 2, length);
     const lowest = row.y + RULER_HEIGHT + 2 * ROW_HEIGHT - scroller.clientHeight;
     scroller.scrollTop = Math.max(lowest, Math.min(scroller.scrollTop, row.y - 2 * ROW_HEIGHT));
