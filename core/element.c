@@ -67,21 +67,22 @@ const char *element_name(struct element element) {
 static uint64_t load(struct element element, const void *bytes) {
     uint64_t bits = 0;
     int spare = 64 - 8 * TYPES[element.type].size;
-    memcpy(&bits, bytes, TYPES[element.type].size);
+    for (int i = TYPES[element.type].size; i--;)
+        bits = bits << 8 | ((const unsigned char *)bytes)[i];
     return TYPES[element.type].is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
 double element_value(struct element element, const void *bytes) {
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } lane = {load(element, bytes)};
+    float single;
+    double twice;
+    if (element.type == ELEMENT_FLOAT)
+        return *(float *)memcpy(&single, bytes, sizeof single);
+    if (element.type == ELEMENT_DOUBLE)
+        return *(double *)memcpy(&twice, bytes, sizeof twice);
+    uint64_t bits = load(element, bytes);
     if (element.type == ELEMENT_HALF)
-        return cl_half_to_float((cl_half)lane.bits);
-    if (element_is_float(element))
-        return element.type == ELEMENT_FLOAT ? lane.single : lane.twice;
-    return TYPES[element.type].is_signed ? (double)(int64_t)lane.bits : (double)lane.bits;
+        return cl_half_to_float((cl_half)bits);
+    return TYPES[element.type].is_signed ? (double)(int64_t)bits : (double)bits;
 }
 
 void element_print(struct buffer *out, struct element element, const void *bytes) {
