@@ -91,7 +91,7 @@ static struct stretch stretch_at(const struct result *result, uint64_t position)
         span.writer =
             (struct writer){WRITER_LAUNCH, result->own.launch, result->own.argument, span.writer.layout};
     }
-    if (!span.writer.launch)
+    if (!span.writer.launch && span.writer.layout.element.type == ELEMENT_BYTES)
         span.writer.layout.base = result->memory.offset;
     if (!result->own.launch)
         writers_impose_layout(&result->writers, &result->memory, &span.writer.layout);

@@ -7,12 +7,23 @@ struct lane {
     const struct block *block;
     size_t at, size;
     unsigned all;
+    uint64_t all_bits;
     double typical; /* of the block; negative until needed */
 };
 
+static uint64_t bits_of(const struct lane *lane, const unsigned char *view) {
+    uint64_t bits;
+    memcpy(&bits, view + lane->at, sizeof bits);
+    return bits & lane->all_bits;
+}
+
+static bool identical(const struct lane *lane, const unsigned char *a, const unsigned char *b) {
+    return bits_of(lane, a) == bits_of(lane, b);
+}
+
 static unsigned bytes_equal_to(const struct lane *lane, const unsigned char *view, int fill) {
     unsigned mask = 0;
-    for (size_t i = 0; i < lane->size; i++)
+    for (size_t i = 0; fill >= 0 && i < lane->size; i++)
         mask |= (unsigned)(view[lane->at + i] == fill) << i;
     return mask;
 }
@@ -37,6 +48,8 @@ static unsigned bytes_in_runs(const struct lane *lane, const struct views *views
 static bool agree(struct lane *lane, const unsigned char *a, const unsigned char *b, unsigned left_out) {
     const struct block *block = lane->block;
     struct element element = block->layout.element;
+    if (identical(lane, a, b))
+        return true;
     if (left_out) {
         for (size_t i = 0; i < lane->size; i++)
             if (!(left_out >> i & 1) && a[lane->at + i] != b[lane->at + i])
@@ -72,8 +85,7 @@ static void weigh_one_fill(const struct lane *lane, unsigned there, unsigned her
     if (there != lane->all)
         return;
     /* The same bytes here, which another fill shows to be written: a sum that the fill swallowed, say. */
-    if (tested->other && here != lane->all &&
-        !memcmp(reference->first + lane->at, tested->first + lane->at, lane->size))
+    if (tested->other && here != lane->all && identical(lane, reference->first, tested->first))
         return;
     /* No program means the fill as a float or a double, but an integer may well equal it. */
     if (type == ELEMENT_FLOAT || type == ELEMENT_DOUBLE)
@@ -93,8 +105,7 @@ static struct unwritten find_unwritten(const struct lane *lane) {
     if (!tested->other)
         here = here == lane->all ? bytes_in_runs(lane, tested, here) : 0;
     /* Equal bytes with nothing more to go by count as equal. */
-    if (!here && !reference->other &&
-        !memcmp(reference->first + lane->at, tested->first + lane->at, lane->size))
+    if (!here && !reference->other && identical(lane, reference->first, tested->first))
         return found;
 
     if (reference->other) {
@@ -142,10 +153,10 @@ static void add_deviation(struct tally *tally, bool latent, const struct lane *l
                        ? INFINITY
                        : fabs(element_value(element, reference) - element_value(element, tested));
     deviation->count++;
-    deviation->max_absolute = fmax(deviation->max_absolute, error);
+    deviation->max_absolute = error > deviation->max_absolute ? error : deviation->max_absolute;
     deviation->max_ulp = distance > deviation->max_ulp ? distance : deviation->max_ulp;
     if (block->cells)
-        block->cells[latent][(block->origin + lane->at) / block->cell_size]++;
+        block->cells[latent][(block->origin + lane->at) >> __builtin_ctzll(block->cell_size)]++;
     if (deviation->sample_count == DEVIATION_SAMPLES)
         return;
     struct sample *sample = &deviation->samples[deviation->sample_count++];
@@ -212,8 +223,7 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
     } else {
         tally->unwritten += __builtin_popcount(unwritten.left_out);
         tally->unsure += __builtin_popcount(unwritten.unsure);
-        tally->inexact +=
-            !skipped && memcmp(sides[REFERENCE].first + lane->at, shown + lane->at, lane->size) != 0;
+        tally->inexact += !skipped && !identical(lane, sides[REFERENCE].first, shown);
     }
     if (block->cells && !skipped)
         add_squares(tally, lane, shown);
@@ -221,23 +231,26 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
 
 /* Whether every run of a side shows the same bytes as `expected`, which do not start with its fill. */
 static bool side_shows(const struct lane *lane, const struct views *views, const unsigned char *expected) {
-    bool same = *expected != views->fill && !memcmp(views->first + lane->at, expected, lane->size) &&
-                (!views->other || !memcmp(views->other + lane->at, expected, lane->size));
+    bool same = expected[lane->at] != views->fill && identical(lane, views->first, expected) &&
+                (!views->other || identical(lane, views->other, expected));
     for (size_t i = 0; same && i < views->again_count; i++)
-        same = !memcmp(views->again[i] + lane->at, expected, lane->size);
+        same = identical(lane, views->again[i], expected);
     return same;
 }
 
 void tally_block(struct tally *tally, const struct block *block) {
     size_t size = element_size(block->layout.element);
-    struct lane lane = {block, block->start, size, (1u << size) - 1, -1};
+    struct lane lane = {block, block->start, size, (1u << size) - 1, UINT64_MAX >> (64 - 8 * size), -1};
     for (; lane.at < block->end; lane.at += size) {
-        const unsigned char *expected = block->sides[REFERENCE].first + lane.at;
-        if (!block->cells && side_shows(&lane, &block->sides[TESTED], expected) &&
-            side_shows(&lane, &block->sides[REFERENCE], expected))
+        const unsigned char *expected = block->sides[REFERENCE].first;
+        if (side_shows(&lane, &block->sides[TESTED], expected) &&
+            side_shows(&lane, &block->sides[REFERENCE], expected)) {
             tally->numbers++;
-        else
+            if (block->cells)
+                add_squares(tally, &lane, expected);
+        } else {
             judge_lane(tally, &lane);
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 
 enum { REFERENCE, TESTED, SIDES };
 
-/* The same bytes as the runs of one side left them. One byte on either end of a block is readable too. */
+/* The same bytes as the runs of one side left them. Eight bytes on either end of a block are readable too. */
 struct views {
     const unsigned char *first;
     const unsigned char *other;  /* of a run with another fill, or NULL */
@@ -27,10 +27,10 @@ struct block {
     bool same_code; /* the same kernels ran on the same device, so they wrote the same bytes */
     bool repeated;  /* varying between tested runs is a difference in itself */
 
-    /* If set, also sums the squares of equal numbers, and counts wrong and latent ones in the cell
+    /* If set, also sums squares, and counts wrong and latent numbers in the cell
      * (origin + their place in the views) / cell_size of the respective map. */
     uint64_t (*cells)[DIFFERENCE_MAX_CELLS];
-    uint64_t origin, cell_size;
+    uint64_t origin, cell_size; /* a power of two */
 };
 
 /* A zeroed struct is an empty tally. */

@@ -52,6 +52,11 @@ struct span writers_find(const struct writers *writers, uint64_t root, uint64_t 
                                                              : (struct span){0, UINT64_MAX, NOBODY};
 }
 
+/* Neighbours of this sort are merged. */
+static bool is_upload(const struct writer *writer) {
+    return writer->kind == WRITER_HOST && !writer->launch && writer->layout.element.type == ELEMENT_BYTES;
+}
+
 /* The spans of an object cover every offset, so the new one always splits or replaces some. */
 static void put(struct writers *writers, uint64_t root, struct span span) {
     struct buffer *spans = table_get(&writers->roots, root);
@@ -70,9 +75,9 @@ static void put(struct writers *writers, uint64_t root, struct span span) {
         span = (struct span){0, UINT64_MAX, span.writer};
         span.writer.kind = WRITER_LAUNCH;
     }
-    if (span.writer.kind == WRITER_HOST) {
+    if (is_upload(&span.writer)) {
         struct span before = writers_find(writers, root, span.start - (span.start > 0));
-        if (before.writer.kind == WRITER_HOST)
+        if (is_upload(&before.writer))
             first = first_after(spans, span.start = before.start);
     }
     if (items[first].start < span.start)
@@ -121,23 +126,36 @@ struct writer writers_of_use(const struct writers *writers, const struct kernel 
     return writer;
 }
 
+/* A launch that should only read takes no blame from one that could write, but it tells the type of what the
+ * host wrote. */
+static void apply_reader(struct writers *writers, const struct use *use, struct writer reader) {
+    uint64_t root = use->memory->root, end = use->memory->offset + use->memory->size;
+    bool could_write = use->access & ACCESS_ASSUMED;
+    for (uint64_t at = use->memory->offset; at < end;) {
+        struct span piece = piece_at(writers, root, at, end);
+        enum writer_kind kind = piece.writer.kind;
+        at = piece.end;
+        if (kind == WRITER_LAUNCH || (!could_write && kind != WRITER_HOST))
+            continue;
+        if (could_write)
+            piece.writer = reader;
+        piece.writer.layout = reader.layout;
+        piece.writer.kind = kind == WRITER_HOST ? WRITER_HOST : WRITER_CONST;
+        put(writers, root, piece);
+    }
+}
+
 static void apply_launch(struct writers *writers) {
     const struct objects *objects = &writers->walk.objects;
     const struct kernel *kernel = objects_kernel(objects, call_number(&writers->walk.call, ROLE_KERNEL));
     struct use use;
     for (size_t cursor = 0; objects_next_use(objects, kernel, &cursor, &use);) {
-        if (!(use.access & (ACCESS_WRITE | ACCESS_ASSUMED)))
-            continue;
+        const struct memory *memory = use.memory;
         struct writer writer = writers_of_use(writers, kernel, &use);
-        uint64_t root = use.memory->root, at = use.memory->offset, end = at + use.memory->size;
         if (writer.kind == WRITER_LAUNCH)
-            put(writers, root, (struct span){at, end, writer});
-        while (writer.kind == WRITER_CONST && at < end) {
-            struct span piece = piece_at(writers, root, at, end);
-            if (piece.writer.kind == WRITER_NONE || piece.writer.kind == WRITER_CONST)
-                put(writers, root, (struct span){piece.start, piece.end, writer});
-            at = piece.end;
-        }
+            put(writers, memory->root, (struct span){memory->offset, memory->offset + memory->size, writer});
+        else
+            apply_reader(writers, &use, writer);
     }
 }
 

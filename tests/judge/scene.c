@@ -54,9 +54,10 @@ static void launch(cl_mem out, float start) {
         test_poll(done);
 }
 
-static void read_back(cl_mem buffer, size_t offset, size_t size) {
+static void *read_back(cl_mem buffer, size_t offset, size_t size) {
     static char bytes[SIZE + 2];
     CL(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, offset, size, bytes, NO_EVENTS));
+    return bytes;
 }
 
 /* The two threads make the same calls with different data, one after the other. */
@@ -90,6 +91,13 @@ static void run_on_buffer(void) {
         CL(clEnqueueWriteBuffer(cl.queue, copy, CL_TRUE, 0, 2, "ab", NO_EVENTS));
         CL(clEnqueueCopyBuffer(cl.queue, out, copy, 0, 2, SIZE, NO_EVENTS));
         read_back(copy, 0, SIZE + 2);
+    } else if (is_flow("round_trip")) {
+        cl_mem in = MAKE(clCreateBuffer, cl.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, SIZE,
+                         read_back(out, 0, SIZE));
+        cl_kernel kernel = MAKE(clCreateKernel, program, kernel_name);
+        test_set_buffers(kernel, in, out);
+        test_launch(cl.queue, kernel, ITEMS, NO_EVENTS);
+        read_back(in, 0, SIZE);
     } else if (is_flow("odd_read")) {
         read_back(out, 1, SIZE - 4);
     } else {

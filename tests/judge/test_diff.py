@@ -82,6 +82,12 @@ def test_the_type_follows_the_bytes(flow, offset, scene):
     assert verdict(a, b, "--ulp", 70000) == "match"
 
 
+def test_uploads_take_the_type_that_reads_them(scene):
+    a, b = scene("floats", "round_trip"), scene("floats", "round_trip", moved=(5, 3))
+    assert diff(a, b, "--ulp", 2)["differing"] == 2
+    assert verdict(a, b, "--ulp", 3) == "match"
+
+
 def test_part_of_a_number_cannot_be_given_a_tolerance(scene):
     a, b = scene("floats", "odd_read"), scene("floats", "odd_read", moved=(39999, 3))
     assert (verdict(a, b), verdict(a, b, "--ulp", 3)) == ("differ", "incomplete")

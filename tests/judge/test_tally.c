@@ -16,7 +16,9 @@ static const struct tolerance DEFAULT = {0}, EXACT = {.exact = true};
 /* Compares two runs on different devices, neither with a fill. */
 static struct tally compare(const struct tolerance *asked, struct element element, const void *reference,
                             const void *tested, size_t size) {
-    struct views sides[SIDES] = {{.first = reference, .fill = -1}, {.first = tested, .fill = -1}};
+    unsigned char views[SIDES][64] = {0};
+    struct views sides[SIDES] = {{.first = memcpy(views[REFERENCE] + 8, reference, size), .fill = -1},
+                                 {.first = memcpy(views[TESTED] + 8, tested, size), .fill = -1}};
     struct block block = {.sides = sides,
                           .end = size,
                           .layout = {element, element.lanes == 3, 0},
