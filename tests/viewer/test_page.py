@@ -75,6 +75,14 @@ def painted(browser, colour):
     return browser.driver.execute_script(COUNT_COLOUR, colour)
 
 
+def drawn_by(browser, method, key):
+    """The arguments of each call of a canvas method that a key leads to."""
+    spy = "window.drawn = []; CanvasRenderingContext2D.prototype[arguments[0]] = (...all) => drawn.push(all)"
+    browser.driver.execute_script(spy, method)
+    browser.press(key)
+    return browser.driver.execute_script("return drawn")
+
+
 def selected(browser):
     return browser.text("#details h2")
 
@@ -104,7 +112,7 @@ def test_overview_agrees_with_the_trace(browser, view, ran):
     browser.click("#view tbody tr", costliest["reason"])
     assert selected(browser).startswith(f"#{costliest['first_call']} ")
     assert f"because {costliest['reason']}" in browser.text("#details")
-    assert painted(browser, "alarm") > 0
+    assert "▼" in [text for text, _, _ in drawn_by(browser, "fillText", "f")]
 
 
 def test_overview_of_a_crash(browser, view, trace):
@@ -202,6 +210,7 @@ def test_dependencies(browser, view, recorded):
     marker = scalar(trace, "SELECT call_id FROM enqueues WHERE function GLOB '*Marker*'")
     view(trace, at=f"view=timeline&call={marker}")
     assert f"waits for #{left} advance #{right} advance" in browser.text("#details")
+    assert len(drawn_by(browser, "bezierCurveTo", "f")) == 4  # from its call and two launches, and to a third
     browser.click("#details button", f"#{left} ")
     assert f"waits for #{root} advance awaited by #{marker} " in browser.text("#details")
     assert f"data from #{root} advance" in browser.text("#details")
@@ -210,11 +219,7 @@ def test_dependencies(browser, view, recorded):
 def test_lanes_group_sub_devices(browser, view, ran):
     trace = ran("fission")
     view(trace)
-    spy = """window.drawn = [];
-        CanvasRenderingContext2D.prototype.fillText = (text, x, y) => window.drawn.push([text, x, y]);"""
-    browser.driver.execute_script(spy)
-    browser.press("2")
-    labels = {text.partition(":")[0]: (x, y) for text, x, y in browser.driver.execute_script("return drawn")}
+    labels = {text.partition(":")[0]: (x, y) for text, x, y in drawn_by(browser, "fillText", "2")}
     parts = sql(
         trace,
         "SELECT DISTINCT queue, device, parent_id FROM enqueues JOIN devices ON id = device WHERE parent_id",
@@ -231,6 +236,7 @@ def test_elided_copies_are_marked(browser, view, ran):
     copy = sql(trace, "SELECT call_id, reason FROM skipped_copies WHERE kind = 'elided'")[0]
     view(trace, at=f"view=timeline&call={copy['call_id']}")
     assert "left out" in browser.texts("#details .pill") and copy["reason"] in browser.text("#details")
+    assert "◆" in [text for text, _, _ in drawn_by(browser, "fillText", "f")]
 
 
 def test_sort_and_object_history(browser, view, ran):
@@ -381,6 +387,17 @@ def test_absurd_traces_still_show(browser, view, once, trace, script):
     view(edited(phases_trace(once), trace, script))
     assert len(visit_every_view(browser)) == len(VIEWS)
     browser.press("2", "ww", Keys.RIGHT, Keys.DOWN, "f", "0")
+
+
+def test_the_page_may_load_nothing(browser, view, ran, tmp_path):
+    (tmp_path / "beside.js").write_text("window.loaded = true")
+    view(ran("life"))
+    browser.driver.execute_async_script(
+        "const [done] = arguments, script = document.createElement('script');"
+        "document.body.append(Object.assign(script, {src: 'beside.js', onload: done, onerror: () => done()}))"
+    )
+    assert not browser.driver.execute_script("return window.loaded")
+    assert any("Content Security Policy" in text for text in browser.complaints())
 
 
 def test_refusals(once, tmp_path):

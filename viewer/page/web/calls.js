@@ -14,6 +14,7 @@ export class Calls {
   constructor(timeline, notes) {
     const count = timeline.kept;
     this.count = count;
+    this.summarised = timeline.summarised;
     this.notes = notes;
     this.ids = new Float64Array(count);
     this.shapes = new Int32Array(count);
@@ -144,7 +145,8 @@ export class Calls {
   lastWriters(call) {
     let wanted = (this.shape(call).touches || []).filter(([, access]) => access & READS);
     const writers = [];
-    for (let i = call - 1; i >= 0 && wanted.length && this.ids[i] + 1 === this.ids[i + 1]; i--) {
+    for (let i = call - 1; i >= 0 && wanted.length; i--) {
+      if (this.summarised && this.ids[i] + 1 !== this.ids[i + 1]) break;
       const touches = this.shape(i).touches;
       if (!touches) continue;
       const before = wanted.length;

@@ -73,7 +73,7 @@ export function programCards(trace, id, kernel) {
     card(
       `Source of program ${plain(id)}`,
       ...listings,
-      !files.length && faint("The trace holds no source for it.")
+      !files.length && faint("The page has no source for it.")
     ),
     card(
       "Build",
