@@ -67,8 +67,9 @@ const char *element_name(struct element element) {
 static uint64_t load(struct element element, const void *bytes) {
     uint64_t bits = 0;
     int spare = 64 - 8 * TYPES[element.type].size;
-    for (int i = TYPES[element.type].size; i--;)
-        bits = bits << 8 | ((const unsigned char *)bytes)[i];
+    const unsigned char *first = bytes, *at = first + TYPES[element.type].size;
+    while (at > first)
+        bits = bits << 8 | *--at;
     return TYPES[element.type].is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
