@@ -41,6 +41,7 @@ subdir('tool')
 subdir('layer')
 subdir('writer')
 subdir('judge')
+subdir('replay')
 subdir('viewer')
 subdir('cli')
 subdir('kernels')
@@ -52,3 +53,5 @@ cltape_writer = executable('cltape-writer', writer_sources,
 libcltape = shared_library('cltape', layer_sources, api_sources[2],
   link_whole: layer_dlsym, dependencies: [driver, threads, libdl], gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete'], install: true)
+cltape_replay = executable('cltape-replay', replay_sources, judge_sources,
+  dependencies: [schema, tool, driver, opencl, libdl], install: true)

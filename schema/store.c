@@ -166,11 +166,17 @@ static size_t compress(struct store *store, const char *bytes, size_t size) {
     return ZSTD_isError(packed) ? 0 : packed;
 }
 
+bool store_has_chunk(struct store *store, struct hash hash) {
+    struct value key = value_bytes(&hash, sizeof hash);
+    return database_integer(
+        &store->database,
+        database_prepare(&store->database, "SELECT 1 FROM t_chunk WHERE hash = ?", &key, 1, 1), 0);
+}
+
 void store_chunk(struct store *store, struct hash hash, const void *bytes, size_t size) {
     struct database *database = &store->database;
     struct value row[4] = {value_bytes(&hash, sizeof hash), value_number(size)};
-    if (database_integer(database,
-                         database_prepare(database, "SELECT 1 FROM t_chunk WHERE hash = ?", row, 1, 1), 0))
+    if (store_has_chunk(store, hash))
         return;
     size_t packed = compress(store, bytes, size);
     row[2] = value_number(packed ? hash_bytes(store->packed, packed).low : hash.low);

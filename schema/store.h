@@ -39,6 +39,8 @@ void store_set(struct store *store, const char *key, struct value value);
 void store_note(struct store *store, enum note note, const struct value *values);
 void store_timing(struct store *store, const struct timing *timing);
 
+bool store_has_chunk(struct store *store, struct hash hash);
+
 /* Does nothing if the chunk is there already. */
 void store_chunk(struct store *store, struct hash hash, const void *bytes, size_t size);
 

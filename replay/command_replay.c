@@ -1,0 +1,197 @@
+/* cltape replay */
+#include "judge/tolerance_options.h"
+#include "replay/commands.h"
+#include "replay/launches.h"
+#include "replay/rewrite.h"
+#include "replay/trial.h"
+#include "tool/message.h"
+#include "tool/output.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_REPEATS = 200 };
+enum key {
+    KEY_AGAINST = 256,
+    KEY_ISOLATE,
+    KEY_REPEAT,
+    KEY_BUILD_OPTIONS,
+    KEY_DROP,
+    KEY_LOCAL_SIZE,
+    KEY_SOURCES,
+    KEY_TIMEOUT,
+    KEY_SNAPSHOTS,
+    KEY_FORCE,
+    KEY_JSON
+};
+
+static const struct argp_option FLAGS[] = {
+    {"device", 'd', "[N=]D", 0,
+     "the device: PLATFORM:DEVICE, cpu, gpu or part of a name; with N=, for recorded device N only", 1},
+    {"against", KEY_AGAINST, "D", 0, "compare with a replay on D instead of the recording, launch by launch",
+     1},
+    {"isolate", KEY_ISOLATE, NULL, 0, "give each launch the reference's inputs", 1},
+    {"repeat", KEY_REPEAT, "N", 0, "run N times, and name the kernels whose results vary", 1},
+    {"timeout", KEY_TIMEOUT, "S", 0, "give up on a wait after S seconds", 1},
+    {"build-options", KEY_BUILD_OPTIONS, "OPTS", 0, "append to the options of every build", 2},
+    {"drop-build-option", KEY_DROP, "OPT", 0, "leave out a recorded build option", 2},
+    {"local-size", KEY_LOCAL_SIZE, "KERNEL=X,Y,Z|auto", 0, "overrule a kernel's work-group size", 2},
+    {"sources", KEY_SOURCES, "DIR", 0, "take sources from DIR, as `export --format sources` names them", 2},
+    {"output", 'o', "TRACE", 0, "write the replay as a trace, for diff", 4},
+    {"snapshots", KEY_SNAPSHOTS, NULL, 0, "with -o: store what each launch left in memory", 4},
+    {"force", KEY_FORCE, NULL, 0, "with -o: overwrite an existing file", 4},
+    {"json", KEY_JSON, NULL, 0, "print the report as JSON", 4},
+    {0}};
+
+struct request {
+    struct trial_request trial;
+    const char *output;
+    bool force, json;
+};
+
+static const char *require_folder(const char *path) {
+    struct stat status;
+    const char *absolute = realpath(path, NULL);
+    if (!absolute || stat(absolute, &status) != 0 || !S_ISDIR(status.st_mode))
+        exit(message_fail("--sources %s: %s", path, strerror(absolute ? ENOTDIR : errno)));
+    return absolute;
+}
+
+static double require_seconds(const char *text) {
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0) || !isfinite(seconds))
+        exit(message_fail("--timeout needs a number of seconds above 0, not '%s'", text));
+    return seconds;
+}
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+    struct request *request = state->input;
+    struct pass_settings *settings = &request->trial.settings;
+    struct buffer *list = key == 'd'                 ? &settings->devices
+                          : key == KEY_BUILD_OPTIONS ? &settings->changes.build_options
+                          : key == KEY_DROP          ? &settings->changes.dropped_options
+                          : key == KEY_LOCAL_SIZE    ? &settings->changes.local_sizes
+                                                     : NULL;
+    if (list) {
+        buffer_append(list, &value, sizeof value);
+        return 0;
+    }
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->trial.tolerance;
+        break;
+    case ARGP_KEY_NO_ARGS:
+        exit(message_fail("replay needs a trace; see `cltape replay --help`"));
+    case ARGP_KEY_ARG:
+        if (settings->trace)
+            exit(message_fail("replay takes one trace, not also '%s'", value));
+        settings->trace = value;
+        break;
+    case KEY_AGAINST:
+        request->trial.against = value;
+        break;
+    case KEY_REPEAT:
+        if ((request->trial.repeat = message_require_number("--repeat", value, 1)) > MOST_REPEATS)
+            exit(message_fail("--repeat can be %d at most", MOST_REPEATS));
+        break;
+    case KEY_TIMEOUT:
+        settings->timeout = require_seconds(value);
+        break;
+    case KEY_SOURCES:
+        settings->changes.sources = require_folder(value);
+        break;
+    case 'o':
+        request->output = value;
+        break;
+    case KEY_ISOLATE:
+    case KEY_SNAPSHOTS:
+    case KEY_FORCE:
+    case KEY_JSON:
+        request->trial.isolate |= key == KEY_ISOLATE;
+        settings->snapshots |= key == KEY_SNAPSHOTS;
+        request->force |= key == KEY_FORCE;
+        request->json |= key == KEY_JSON;
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static bool exists(struct trace *trace, const char *sql, struct value value) {
+    return database_integer(&trace->database, DATABASE_SQL(&trace->database, sql, value), 0);
+}
+
+/* What names nothing in the trace would be ignored, and the replay would seem to say more than it does. */
+static bool check_request(const struct request *request, struct trace *trace, struct error *error) {
+    const struct pass_settings *settings = &request->trial.settings;
+    for (size_t i = 0; i < BUFFER_COUNT(&settings->changes.local_sizes, char *); i++) {
+        const char *rule = BUFFER_ITEMS(&settings->changes.local_sizes, char *)[i];
+        size_t length, sizes[3];
+        if (!launches_parse_local_size(rule, &length, sizes))
+            return error_set(error, "--local-size needs KERNEL=X,Y,Z or KERNEL=auto, not '%s'", rule);
+        if (!exists(trace, "SELECT 1 FROM t_kernel WHERE name = ?", value_bytes(rule, length)))
+            return error_set(error, "--local-size: the trace has no kernel '%.*s'", (int)length, rule);
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(&settings->devices, char *); i++) {
+        char *text = BUFFER_ITEMS(&settings->devices, char *)[i], *end;
+        uint64_t id = strtoull(text, &end, 10);
+        if (end != text && *end == '=' &&
+            !exists(trace, "SELECT 1 FROM t_device WHERE id = ? AND parent IS NULL", value_number(id)))
+            return error_set(error, "--device %s: the trace has no such device; see its `devices` view",
+                             text);
+    }
+    if (settings->snapshots && !request->output)
+        return error_set(error, "--snapshots needs -o, to say where they go");
+    if (request->trial.isolate && !request->trial.against &&
+        !exists(trace, "SELECT 1 FROM t_data WHERE role = ?", value_number(DATA_SNAPSHOT)))
+        return error_set(
+            error, "--isolate needs a reference for each launch: add --against, or record with --snapshots");
+    return trace_ok(trace, error);
+}
+
+static int replay(const struct request *request, struct trace *trace, struct output *output) {
+    struct trial trial;
+    struct error error = {0};
+    int status = EXIT_TROUBLE;
+    if (!trial_run(&request->trial, trace, &trial)) {
+        error_set(&error, "reported");
+        output_finish(output, &error);
+    } else {
+        if (request->output)
+            rewrite_trace(trace, BUFFER_ITEMS(&trial.tested, struct pass), output->draft, &error);
+        judgement_print(trial.judgement, stdout, request->json);
+        status = output_finish(output, &error) ? judgement_exit_status(trial.judgement)
+                                               : message_fail("%s", error.text);
+    }
+    trial_free(&trial);
+    return status;
+}
+
+int command_replay(int argc, char **argv) {
+    static const struct argp_child CHILDREN[] = {{&tolerance_argp, 0, NULL, 3}, {0}};
+    static const struct argp ARGP = {
+        .options = FLAGS,
+        .parser = parse,
+        .args_doc = "TRACE",
+        .children = CHILDREN,
+        .doc = "Run a trace again on a device, and compare its results and status codes with the recording.\v"
+               "Exit status: 0 match, 1 differ, crashed or hung, 2 could not replay, 3 incomplete.\n"
+               "Replaying runs the trace's kernels, which on a CPU device is native code."};
+    static struct request request;
+    struct output output = {0};
+    struct error error = {0};
+    argp_parse(&ARGP, argc, argv, 0, NULL, &request);
+    const char *path = request.trial.settings.trace;
+    request.trial.settings.timings = request.output;
+    struct trace *trace = trace_open(path, &error);
+    bool ready = trace && check_request(&request, trace, &error) &&
+                 (!request.output || output_begin(&output, request.output, false, request.force,
+                                                  (const char *[]){path, NULL}, &error));
+    int status = ready ? replay(&request, trace, &output) : message_fail("%s", error.text);
+    trace_close(trace);
+    return status;
+}

@@ -1,0 +1,173 @@
+/* Handlers for kernel arguments and launches, with their snapshots. */
+#include "replay/launches.h"
+#include "driver/access.h"
+#include "replay/flights.h"
+#include "replay/issue.h"
+#include "replay/pointers.h"
+#include "replay/simulator.h"
+#include "replay/waits.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void launches_set_argument(struct player *player, struct issue *issue) {
+    const struct value *value = call_input(issue->call, ROLE_VALUE);
+    if (value->tag == VALUE_BYTES)
+        pointers_relocate(player, (void *)*issue_word(issue, ROLE_VALUE), value->count);
+    issue_invoke(player, issue);
+    issue_check(player, issue);
+}
+
+static void copy_argument(const struct player *player, cl_kernel to, cl_uint index,
+                          const struct argument *argument) {
+    const struct live *object = player_find(
+        player, argument->kind == ARGUMENT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEMORY, argument->id);
+    if (argument->kind == ARGUMENT_BYTES)
+        clSetKernelArg(to, index, argument->bytes.size, argument->bytes.data);
+    else if (argument->kind != ARGUMENT_UNSET)
+        clSetKernelArg(to, index, argument->size, object ? &object->handle : NULL);
+}
+
+void launches_clone(struct player *player, struct issue *issue) {
+    const struct kernel *original =
+        objects_kernel(&player->walk.objects, call_number(issue->call, ROLE_KERNEL));
+    bool by_hand = !issue->target && original;
+    if (by_hand) {
+        cl_program program = NULL;
+        clGetKernelInfo((cl_kernel)issue->words[0], CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+        player_adapted(player,
+                       "the device lacks clCloneKernel: a new kernel with the same arguments stands in");
+        issue_become(player, issue, API_clCreateKernel);
+        issue->words[0] = (uintptr_t)program;
+        issue->words[1] = (uintptr_t)original->name;
+    }
+    issue_invoke(player, issue);
+    if (issue_check(player, issue) && by_hand)
+        for (size_t i = 0; i < original->count; i++)
+            copy_argument(player, (cl_kernel)issue->result, i, &original->arguments[i]);
+}
+
+bool launches_parse_local_size(const char *text, size_t *name_length, size_t sizes[3]) {
+    const char *at = strchr(text, '=');
+    *name_length = at ? (size_t)(at - text) : 0;
+    sizes[0] = 0;
+    sizes[1] = sizes[2] = 1;
+    if (!*name_length || !strcmp(at, "=auto"))
+        return *name_length;
+    for (int i = 0; i < 3 && *at == (i ? ',' : '='); i++) {
+        char *end;
+        if (at[1] < '1' || at[1] > '9')
+            return false;
+        sizes[i] = strtoul(at + 1, &end, 10);
+        at = end;
+    }
+    return !*at;
+}
+
+static void overrule_local_size(struct player *player, struct issue *issue, const struct kernel *kernel) {
+    const struct buffer *rules = &player->settings->changes.local_sizes;
+    for (size_t i = 0;
+         kernel && issue->function->positions[ROLE_LOCAL_SIZE] && i < BUFFER_COUNT(rules, char *); i++) {
+        const char *rule = BUFFER_ITEMS(rules, char *)[i];
+        size_t length, *sizes = issue_alloc(player, issue, 3 * sizeof *sizes);
+        if (!launches_parse_local_size(rule, &length, sizes) || strlen(kernel->name) != length ||
+            strncmp(rule, kernel->name, length) != 0)
+            continue;
+        *issue_word(issue, ROLE_LOCAL_SIZE) = sizes[0] ? (uintptr_t)sizes : 0;
+        player->report->varied = true;
+        player_adapted(player, "work-group size %s", rule);
+    }
+}
+
+/* Makes `done` the launch's event, so that whatever waits for the launch waits for that too. */
+static void follow_with(struct player *player, struct issue *issue, struct flight *flight, cl_int status,
+                        cl_event done) {
+    if (status != CL_SUCCESS) {
+        player_incomplete(player, "the memory of launch %" PRIu64 " could not be reached for its snapshot",
+                          issue->call->id);
+        free(flight->owned);
+        return;
+    }
+    clReleaseEvent(issue->event);
+    flight->command = (struct timed_command){.event = issue->event = done, .call = issue->call->id};
+    flights_add(player, flight);
+}
+
+static void snapshot(struct player *player, struct issue *issue, const struct use *use,
+                     const struct access_target *target) {
+    const struct payload *recorded = player_payload(player, DATA_SNAPSHOT, use->index);
+    struct payload fresh = {
+        .data = {
+            .call = issue->call->id, .role = DATA_SNAPSHOT, .index = use->index, .memory = use->memory->id}};
+    if (!recorded && !(player->settings->snapshots && (use->access & ACCESS_WRITE)))
+        return;
+    struct region whole = region_linear(0, 0, access_size(use->memory));
+    struct flight flight = {.owned = player_alloc(player, whole.width)};
+    cl_event done = NULL;
+    flights_expect(&flight, recorded ? recorded : &fresh, &whole, flight.owned);
+    cl_int status = access_read(target, flight.owned, issue->event, &done);
+    follow_with(player, issue, &flight, status, done);
+}
+
+/* Later launches then get the reference's inputs, whatever this one did. */
+static void isolate(struct player *player, struct issue *issue, const struct use *use,
+                    const struct access_target *target) {
+    struct payload reference = {0};
+    if (trace_payload(player->isolate_from, issue->call->id, DATA_SNAPSHOT, use->index, &reference)) {
+        struct flight flight = {.region = region_linear(0, 0, access_size(use->memory))};
+        cl_event done = NULL;
+        flight.owned = player_alloc(player, flight.region.width);
+        bool whole = pointers_unpack(player, player->isolate_from, &reference, &flight.region, flight.owned);
+        cl_int status = whole ? access_write(target, flight.owned, issue->event, &done) : CL_INVALID_VALUE;
+        follow_with(player, issue, &flight, status, done);
+    }
+    payload_free(&reference);
+}
+
+static void for_each_use(struct player *player, struct issue *issue, const struct kernel *kernel,
+                         void (*act)(struct player *, struct issue *, const struct use *,
+                                     const struct access_target *)) {
+    struct use use;
+    for (size_t cursor = 0; objects_next_use(&player->walk.objects, kernel, &cursor, &use);) {
+        const struct live *memory = player_find(player, OBJECT_MEMORY, use.memory->id);
+        if (memory && use.memory->size && !player->stopped)
+            act(player, issue, &use,
+                &(struct access_target){player->cl, issue->queue->handle, use.memory, memory->handle});
+    }
+}
+
+void launches_launch(struct player *player, struct issue *issue) {
+    static const size_t ONE = 1;
+    struct pass_report *report = player->report;
+    const struct kernel *kernel =
+        objects_kernel(&player->walk.objects, call_number(issue->call, ROLE_KERNEL));
+    bool snapshots = player->settings->snapshots || player->payloads.size;
+    bool simulated = issue->queue && issue->queue->device &&
+                     !strcmp(issue->queue->device->as_device.root->platform_name, "Oclgrind");
+    if (issue->function->id == API_clEnqueueTask) {
+        uint64_t words[] = {issue->words[0], issue->words[1], 1, 0, (uintptr_t)&ONE, (uintptr_t)&ONE,
+                            issue->words[2], issue->words[3], 0};
+        issue_become(player, issue, API_clEnqueueNDRangeKernel);
+        memcpy(issue->words, words, sizeof words);
+    }
+    overrule_local_size(player, issue, kernel);
+    report->launch = issue->call->id;
+    report->suspects++;
+    issue->needs_event = snapshots || player->careful || simulated;
+    issue_invoke(player, issue);
+    if (!issue_check(player, issue) || !issue->needs_event || !issue->event)
+        return;
+    if (snapshots)
+        for_each_use(player, issue, kernel, snapshot);
+    if (player->isolate_from)
+        for_each_use(player, issue, kernel, isolate);
+    if (player->unset_user_events)
+        return;
+    report->overdue = !issue->call->returned || player->settings->expects_hang;
+    waits_now(player, issue->event);
+    report->overdue = false;
+    flights_poll(player);
+    report->suspects = player->stopped;
+    if (simulated)
+        simulator_check(player);
+}

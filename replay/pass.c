@@ -1,0 +1,149 @@
+#include "replay/pass.h"
+
+#include "driver/timing.h"
+#include "replay/player.h"
+#include "tool/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* With no --timeout, only a wait that never ended in the recording has a limit. */
+enum { OVERDUE_SECONDS = 30, PROGRESS_AFTER_SECONDS = 2 };
+
+static char scratch_folder[PATH_MAX];
+static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+
+static void remove_folder(void) {
+    output_remove(scratch_folder);
+}
+
+static void watched_signals(sigset_t *set) {
+    sigemptyset(set);
+    sigaddset(set, SIGCHLD);
+    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++)
+        sigaddset(set, ENDING_SIGNALS[i]);
+}
+
+const char *pass_make_folder(struct error *error) {
+    /* Snapshots can be large, and /tmp is often in memory. */
+    const char *base = getenv("TMPDIR")                ? getenv("TMPDIR")
+                       : access("/var/tmp", W_OK) == 0 ? "/var/tmp"
+                                                       : P_tmpdir;
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/cltape-replay-XXXXXX", base);
+    if (!mkdtemp(pattern) || !realpath(pattern, scratch_folder)) {
+        error_set(error, "cannot make a scratch folder in %s: %s", base, strerror(errno));
+        return NULL;
+    }
+    atexit(remove_folder);
+    return scratch_folder;
+}
+
+static void run_child(const struct pass_settings *settings, struct pass *pass) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    if (settings->quiet)
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* for the kernels' printf */
+    player_run(settings, pass->path, pass->report);
+    fflush(stdout);
+    _exit(0);
+}
+
+static void show_progress(const struct pass_report *report, uint64_t total) {
+    fprintf(stderr, "\r\033[Kreplaying call %" PRIu64 " of %" PRIu64, (uint64_t)report->call, total);
+}
+
+static void watch(pid_t child, const struct pass_settings *settings, struct pass_report *report,
+                  uint64_t total) {
+    sigset_t watched;
+    watched_signals(&watched);
+    int64_t started = timing_now(), moved = started;
+    uint64_t steps = 0;
+    bool shown = false;
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int signal = sigtimedwait(&watched, NULL, &(struct timespec){0, 100000000});
+        if (signal > 0 && signal != SIGCHLD) {
+            kill(child, SIGKILL);
+            exit(128 + signal);
+        }
+        int64_t now = timing_now();
+        double limit = settings->timeout > 0 ? settings->timeout : report->overdue ? OVERDUE_SECONDS : 0;
+        if (report->steps != steps || report->building) {
+            steps = report->steps;
+            moved = now;
+        } else if (limit > 0 && (double)(now - moved) > limit * 1e9 && report->ending == PASS_RUNNING) {
+            kill(child, SIGKILL);
+            report->ending = PASS_HUNG;
+            snprintf(report->message, sizeof report->message, "the wait had not ended after %g s", limit);
+        }
+        if ((shown = now - started > PROGRESS_AFTER_SECONDS * 1000000000LL && isatty(STDERR_FILENO)))
+            show_progress(report, total);
+    }
+    if (shown)
+        fputs("\r\033[K", stderr);
+    if (report->ending == PASS_RUNNING) {
+        report->ending = PASS_CRASHED;
+        snprintf(report->message, sizeof report->message, "%s",
+                 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the driver ended the process");
+    }
+}
+
+/* A kernel on a CPU device can write anywhere in the child, this report included. */
+static void make_safe(struct pass_report *report) {
+    report->device[sizeof report->device - 1] = report->message[sizeof report->message - 1] = 0;
+    report->finding_count = report->finding_count <= COUNT_OF(report->findings) ? report->finding_count : 0;
+    for (size_t i = 0; i < report->finding_count; i++)
+        report->findings[i].text[sizeof report->findings[i].text - 1] = 0;
+}
+
+bool pass_run(const struct pass_settings *settings, struct trace *trace, struct pass *pass,
+              struct error *error) {
+    static int passes;
+    *pass = (struct pass){
+        mmap(NULL, sizeof *pass->report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), NULL,
+        NULL};
+    if (pass->report == MAP_FAILED || asprintf(&pass->path, "%s/pass%d", settings->folder, ++passes) < 0) {
+        *pass = (struct pass){0};
+        return error_set(error, "out of memory");
+    }
+    uint64_t total =
+        database_integer(&trace->database, DATABASE_QUERY(&trace->database, "SELECT max(id) FROM t_call"), 0);
+    sigset_t watched, before;
+    watched_signals(&watched);
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child > 0)
+        watch(child, settings, pass->report, total);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (child == 0)
+        run_child(settings, pass);
+    if (child < 0)
+        return error_set(error, "cannot start a process: %s", strerror(errno));
+    make_safe(pass->report);
+    if (pass->report->ending == PASS_REFUSED)
+        return true;
+    if ((pass->results = trace_open(pass->path, error)))
+        pass->results->fallback = trace;
+    return pass->results;
+}
+
+void pass_free(struct pass *pass) {
+    trace_close(pass->results);
+    if (pass->path)
+        unlink(pass->path);
+    if (pass->report)
+        munmap(pass->report, sizeof *pass->report);
+    free(pass->path);
+    *pass = (struct pass){0};
+}

@@ -1,0 +1,138 @@
+#include "replay/player.h"
+
+#include "replay/flights.h"
+#include "replay/issue.h"
+#include "replay/pointers.h"
+#include "replay/simulator.h"
+#include "replay/targets.h"
+#include "replay/waits.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COMMIT_EVERY_CALLS = 1 << 16 };
+
+struct live *player_find(const struct player *player, enum api_object type, uint64_t id) {
+    return table_get(&player->live[type], id);
+}
+
+struct live *player_add(struct player *player, enum api_object type, uint64_t id, void *handle) {
+    struct live *live = player_alloc(player, sizeof *live);
+    live->handle = handle;
+    live->references = 1;
+    table_put(&player->live[type], id, live);
+    return live;
+}
+
+const struct payload *player_payload(const struct player *player, enum data_role role, uint64_t index) {
+    const struct payload *all = BUFFER_ITEMS(&player->payloads, struct payload);
+    for (size_t i = 0; i < BUFFER_COUNT(&player->payloads, struct payload); i++)
+        if (all[i].data.role == role && all[i].data.index == index)
+            return &all[i];
+    return NULL;
+}
+
+static void load_payloads(struct player *player, uint64_t call) {
+    struct payload *next = &player->next_payload;
+    for (size_t i = 0; i < BUFFER_COUNT(&player->payloads, struct payload); i++)
+        payload_free(&BUFFER_ITEMS(&player->payloads, struct payload)[i]);
+    player->payloads.size = 0;
+    while (next->data.call <= call) {
+        if (next->data.call == call) {
+            buffer_append(&player->payloads, next, sizeof *next);
+            next->hashes = (struct buffer){0};
+        }
+        if (!trace_next_payload(player->trace, next))
+            next->data.call = UINT64_MAX;
+    }
+}
+
+static void forget_memory(void *context, const struct memory *memory, uint64_t call) {
+    struct player *player = context;
+    (void)call;
+    player->fine_grained -= memory_is_fine_grained(memory) && player_find(player, OBJECT_MEMORY, memory->id);
+    free(table_remove(&player->live[OBJECT_MEMORY], memory->id));
+}
+
+/* What follows a gap cannot be judged. A file that a build lacks shows by itself, if it matters. */
+static uint64_t first_gap(struct trace *trace) {
+    return database_integer(
+        &trace->database,
+        DATABASE_QUERY(&trace->database,
+                       "SELECT min(call) FROM t_gap WHERE call NOT IN (SELECT call FROM t_build)"),
+        INT64_MAX);
+}
+
+static void play(struct player *player) {
+    struct pass_report *report = player->report;
+    const struct call *call = &player->walk.call;
+    uint64_t gap = first_gap(player->trace), steps = 0;
+    walk_start(&player->walk, player->trace, 0);
+    player->walk.objects.on_destroy = forget_memory;
+    player->walk.objects.context = player;
+    while (!player->stopped && walk_next(&player->walk)) {
+        waits_before(player, call->id);
+        atomic_store_explicit(&report->call, call->id, memory_order_relaxed);
+        atomic_store_explicit(&report->steps, ++steps, memory_order_relaxed);
+        if (call->id >= gap)
+            player_stop(player, call->id - 1);
+        if (player->stopped)
+            break;
+        load_payloads(player, call->id);
+        pointers_apply_stores(player);
+        issue_call(player, call);
+        if (steps % COMMIT_EVERY_CALLS == 0 || (player->careful && player->payloads.size))
+            store_commit(player->results);
+    }
+    if (report->ending == PASS_RUNNING)
+        waits_at_end(player);
+    simulator_check(player);
+}
+
+static bool open_files(struct player *player, const char *results, struct error *error) {
+    const struct pass_settings *settings = player->settings;
+    if (!(player->trace = trace_open(settings->trace, error)) ||
+        !(player->results = store_create(results, error)) ||
+        (settings->isolate_from && !(player->isolate_from = trace_open(settings->isolate_from, error))))
+        return false;
+    if (player->isolate_from)
+        player->isolate_from->fallback = player->trace;
+    store_set(player->results, "fill", value_number(settings->fill));
+    store_commit(player->results);
+    /* Included files are written here, and nothing else of this machine's is to be found by a relative name.
+     */
+    return chdir(settings->folder) == 0 ||
+           error_set(error, "cannot enter %s: %s", settings->folder, strerror(errno));
+}
+
+/* The process ends after this, so nothing is freed, and no driver is asked to shut down. */
+void player_run(const struct pass_settings *settings, const char *results, struct pass_report *report) {
+    static struct player player;
+    struct error error = {0};
+    player = (struct player){
+        .settings = settings, .report = report, .cl = inventory_loader(), .careful = settings->careful};
+    /* Large transfers reuse their host memory, as the recorded program did. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 30);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    report->building = true;
+    if (open_files(&player, results, &error)) {
+        simulator_prepare(&player);
+        inventory_take(&player.inventory);
+        targets_choose(&player);
+        report->building = false;
+        if (settings->runs_nothing)
+            player_stop(&player, 0);
+        play(&player);
+        report->building = true;
+        store_close(player.results, &error);
+        trace_ok(player.trace, &error);
+    }
+    if (error_is_set(&error) || (player.isolate_from && !trace_ok(player.isolate_from, &error))) {
+        report->ending = PASS_RUNNING; /* a damaged file is the cause of whatever else went wrong */
+        player_refuse(&player, "%s", error.text);
+    } else if (report->ending == PASS_RUNNING) {
+        report->ending = PASS_DONE;
+    }
+}

@@ -1,0 +1,311 @@
+/* Handlers that make and build programs, from the trace alone and with the user's changes. */
+#include "core/includes.h"
+#include "driver/describe.h"
+#include "replay/issue.h"
+#include "replay/targets.h"
+#include "schema/sources.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Replaces a file's text by that of the file with its name in the --sources folder, if there is one. */
+static void override(struct player *player, struct source_file *file) {
+    struct buffer path = {0}, text = {0};
+    char block[4096];
+    buffer_printf(&path, "%s/%s", player->settings->changes.sources, file->name);
+    FILE *in = fopen(path.data, "re");
+    for (size_t size; in && (size = fread(block, 1, sizeof block, in));)
+        buffer_append(&text, block, size);
+    if (in ? ferror(in) : errno != ENOENT)
+        player_refuse(player, "cannot read %s: %s", path.data, strerror(errno));
+    size_t mark = strncmp(buffer_text(&text), "\xEF\xBB\xBF", 3) ? 0 : 3;
+    if (in && strcmp(buffer_text(&text), buffer_text(&file->text)) != 0) {
+        buffer_clear(&file->text);
+        buffer_puts(&file->text, buffer_text(&text) + mark);
+        player->report->varied = true;
+        player_adapted(player, "%s is taken from --sources", file->name);
+    }
+    player->report->used_sources |= in != NULL;
+    if (in)
+        fclose(in);
+    buffer_free(&path);
+    buffer_free(&text);
+}
+
+/* Included files go into the working folder. A driver may cache a build by its main source alone, so that
+ * gets their hash as a comment. */
+static void write_includes(struct player *player, struct sources *sources) {
+    uint64_t hash = 0;
+    for (size_t i = 1; i < sources->count; i++) {
+        const struct buffer *text = &sources->files[i].text;
+        FILE *out = fopen(sources->files[i].name, "we");
+        if (!out || (fwrite(buffer_text(text), 1, text->size, out) != text->size) + fclose(out))
+            player_refuse(player, "cannot write %s/%s: %s", player->settings->folder, sources->files[i].name,
+                          strerror(errno));
+        hash = hash * 31 + hash_bytes(buffer_text(text), text->size).low;
+    }
+    if (sources->count > 1)
+        buffer_printf(&sources->files[0].text, "\n\n// %016" PRIx64 "\n", hash);
+}
+
+/* Returns whether the trace has a source for it. */
+static bool load(struct player *player, uint64_t build, uint64_t program, struct sources *sources) {
+    if (!sources_load(player->trace, build, program, sources))
+        player_refuse(player, "%s", player->trace->database.error.text);
+    for (size_t i = 0; player->settings->changes.sources && i < sources->count; i++)
+        override(player, &sources->files[i]);
+    write_includes(player, sources);
+    return sources->count;
+}
+
+static cl_program create(const struct live *context, const struct sources *sources, cl_int *status) {
+    const char *text = buffer_text(&sources->files[0].text);
+    return clCreateProgramWithSource(context ? context->handle : NULL, 1, &text, &sources->files[0].text.size,
+                                     status);
+}
+
+static struct live *create_and_adopt(struct player *player, struct issue *issue,
+                                     const struct sources *sources) {
+    struct live *context = player_find(player, OBJECT_CONTEXT, call_number(issue->call, ROLE_CONTEXT));
+    cl_program handle = create(context, sources, &issue->status);
+    if (!issue_check(player, issue))
+        return NULL;
+    struct live *program = player_add(player, OBJECT_PROGRAM, call_result(issue->call), handle);
+    program->context = context;
+    return program;
+}
+
+void programs_from_source(struct player *player, struct issue *issue) {
+    struct sources sources;
+    /* Its first build, if it has one, has its id. */
+    if (load(player, call_result(issue->call), call_result(issue->call), &sources))
+        create_and_adopt(player, issue, &sources);
+    else
+        player_refuse(player, "the trace lacks the source of program %" PRIu64, call_result(issue->call));
+    sources_free(&sources);
+}
+
+static bool is_dropped(const struct changes *changes, const char *word) {
+    for (size_t i = 0; i < BUFFER_COUNT(&changes->dropped_options, char *); i++) {
+        const char *dropped = BUFFER_ITEMS(&changes->dropped_options, char *)[i];
+        size_t length = strlen(dropped);
+        if (!strncmp(word, dropped, length) && (!word[length] || word[length] == '='))
+            return true;
+    }
+    return false;
+}
+
+/* The recorded options, less the folders of the recording's machine, with the user's changes. */
+static void make_options(struct player *player, const char *recorded, const struct sources *sources,
+                         struct buffer *out) {
+    const struct changes *changes = &player->settings->changes;
+    struct buffer word = {0}, value = {0};
+    buffer_puts(out, sources->count > 1 ? "-I ." : "");
+    for (const char *at = recorded ? recorded : "", *next; (next = includes_next_option(at, &word));
+         at = next) {
+        bool takes_value = !strcmp(buffer_text(&word), "-I") || !strcmp(buffer_text(&word), "-D");
+        const char *after_value = takes_value ? includes_next_option(next, &value) : NULL;
+        if (after_value) {
+            buffer_puts(&word, buffer_text(&value));
+            next = after_value;
+        }
+        if (is_dropped(changes, buffer_text(&word))) {
+            player->report->varied = true;
+            player_adapted(player, "the build option %s is dropped", word.data);
+        } else if (strncmp(buffer_text(&word), "-I", 2) != 0) {
+            buffer_printf(out, "%s%.*s", out->size && *at != ' ' ? " " : "", (int)(next - at), at);
+        }
+    }
+    for (size_t i = 0; sources->count && i < BUFFER_COUNT(&changes->build_options, char *); i++) {
+        buffer_printf(out, "%s%s", out->size ? " " : "", BUFFER_ITEMS(&changes->build_options, char *)[i]);
+        player->report->varied = true;
+    }
+    buffer_free(&word);
+    buffer_free(&value);
+}
+
+static void refuse_build(struct player *player, uint64_t id, const struct live *context, cl_program handle,
+                         cl_int status) {
+    struct buffer log = {0};
+    const char *name = api_constant_name(status), *hint = "";
+    if (handle)
+        describe_build_log(player->cl, handle, &log);
+    if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS ||
+        status == CL_INVALID_LINKER_OPTIONS)
+        hint = "; --drop-build-option leaves out an option that it does not know";
+    else if (context &&
+             !describe_device_number(player->cl, context->device->handle, CL_DEVICE_DOUBLE_FP_CONFIG) &&
+             (strstr(buffer_text(&log), "fp64") || strstr(buffer_text(&log), "double")))
+        hint = "; the device lacks fp64";
+    while (log.size && log.data[log.size - 1] == '\n')
+        log.data[--log.size] = 0;
+    player_refuse(player, "cannot build program %" PRIu64 " on %s (call %" PRIu64 "): %s%s%s%s", id,
+                  player->report->device, player->walk.call.id, name ? name : "an unknown error", hint,
+                  log.size ? "\n" : "", buffer_text(&log));
+    buffer_free(&log);
+}
+
+static bool wants_changes(const struct changes *changes) {
+    return changes->build_options.size || changes->dropped_options.size || changes->sources;
+}
+
+/* Does the build that made the binaries, in place of loading them. */
+static void rebuild_origin(struct player *player, struct issue *issue, const struct sources *sources) {
+    struct database *database = &player->trace->database;
+    struct live *program = create_and_adopt(player, issue, sources);
+    struct buffer options = {0};
+    if (!program)
+        return;
+    bool compiled = database_integer(
+        database,
+        DATABASE_SQL(
+            database,
+            "SELECT c.function = 'clCompileProgram' FROM t_source s JOIN t_build b ON b.id = s.origin"
+            " JOIN calls c ON c.id = b.call WHERE s.program = ?",
+            value_number(call_result(issue->call))),
+        0);
+    make_options(player, sources->options, sources, &options);
+    player->report->building = true;
+    cl_int status = compiled
+                        ? clCompileProgram(program->handle, 0, NULL, options.data, 0, NULL, NULL, NULL, NULL)
+                        : clBuildProgram(program->handle, 0, NULL, options.data, NULL, NULL);
+    player->report->building = false;
+    if (status != CL_SUCCESS)
+        refuse_build(player, call_result(issue->call), program->context, program->handle, status);
+    program->as_program.prebuilt = !compiled;
+    player_adapted(player, "programs that were loaded as binaries are built from the sources that made them");
+    buffer_free(&options);
+}
+
+static void load_binaries(struct player *player, struct issue *issue) {
+    uint64_t *count = issue_word(issue, ROLE_DEVICES) - 1;
+    targets_narrow_devices(issue,
+                           player_find(player, OBJECT_CONTEXT, call_number(issue->call, ROLE_CONTEXT)));
+    struct buffer *binaries = issue_alloc(player, issue, *count * sizeof *binaries);
+    size_t *sizes = issue_alloc(player, issue, *count * sizeof *sizes);
+    char **pointers = issue_alloc(player, issue, *count * sizeof *pointers);
+    for (size_t i = 0; i < *count; i++) {
+        const struct payload *payload = player_payload(player, DATA_INPUT, i);
+        if (!payload || !trace_load(player->trace, payload, &binaries[i]))
+            player_refuse(player, "the trace lacks the binary of program %" PRIu64, call_result(issue->call));
+        sizes[i] = binaries[i].size;
+        pointers[i] = binaries[i].data;
+    }
+    *issue_word(issue, ROLE_LENGTHS) = (uintptr_t)sizes;
+    *issue_word(issue, ROLE_SOURCES) = (uintptr_t)pointers;
+    *issue_word(issue, ROLE_RETURNED) = 0;
+    if (!player->stopped)
+        issue_invoke(player, issue);
+    for (size_t i = 0; i < *count; i++)
+        buffer_free(&binaries[i]);
+}
+
+void programs_from_binary(struct player *player, struct issue *issue) {
+    struct database *database = &player->trace->database;
+    uint64_t id = call_result(issue->call), first = value_item(call_input(issue->call, ROLE_DEVICES), 0);
+    const struct live *device = player_find(player, OBJECT_DEVICE, first);
+    char *platform = database_text(
+        database, DATABASE_SQL(database, "SELECT platform FROM devices WHERE id = ?", value_number(first)));
+    struct sources sources;
+    if (load(player, 0, id, &sources) &&
+        (!player->report->same_device || wants_changes(&player->settings->changes))) {
+        rebuild_origin(player, issue, &sources);
+    } else {
+        /* Another vendor's driver may crash on it. */
+        if (device && platform && !strcmp(platform, device->as_device.root->platform_name))
+            load_binaries(player, issue);
+        if (!player_find(player, OBJECT_PROGRAM, id))
+            player_refuse(player,
+                          "cannot build program %" PRIu64
+                          " on %s: the trace holds only a binary for it, from %s.\n"
+                          "        Record again with --force-source.",
+                          id, player->report->device, platform ? platform : "another device");
+        else if (wants_changes(&player->settings->changes))
+            player_incomplete(player, "the changes do not reach programs that were loaded as binaries; "
+                                      "record again with --force-source");
+    }
+    sources_free(&sources);
+    free(platform);
+}
+
+void programs_from_il(struct player *player, struct issue *issue) {
+    const struct payload *payload = player_payload(player, DATA_INPUT, 0);
+    const struct live *context = player_find(player, OBJECT_CONTEXT, call_number(issue->call, ROLE_CONTEXT));
+    struct buffer il = {0}, versions = {0};
+    if (!issue->target && issue_is_available(player, &api_functions[API_clCreateProgramWithIL]))
+        issue_become(player, issue, API_clCreateProgramWithIL);
+    if (!context ||
+        !*describe_device_text(player->cl, context->device->handle, CL_DEVICE_IL_VERSION, &versions))
+        player_refuse(player, "cannot replay call %" PRIu64 ": %s lacks SPIR-V", issue->call->id,
+                      player->report->device);
+    else if (!payload || !trace_load(player->trace, payload, &il))
+        player_refuse(player, "the trace lacks the SPIR-V of program %" PRIu64, call_result(issue->call));
+    if (wants_changes(&player->settings->changes))
+        player_incomplete(player, "the changes do not reach programs that were loaded as SPIR-V");
+    *issue_word(issue, ROLE_SOURCES) = (uintptr_t)il.data;
+    *issue_word(issue, ROLE_SIZE) = il.size;
+    if (!player->stopped)
+        issue_invoke(player, issue);
+    issue_check(player, issue);
+    buffer_free(&il);
+    buffer_free(&versions);
+}
+
+/* A later build may include other files than the first did, and then needs a program with other text. */
+static void renew(struct issue *issue, struct live *program, const struct sources *sources) {
+    cl_program fresh = create(program->context, sources, NULL);
+    if (!fresh)
+        return;
+    for (int64_t i = 0; i < program->references; i++) {
+        clRetainProgram(fresh);
+        clReleaseProgram(program->handle);
+    }
+    clReleaseProgram(fresh);
+    *issue_word(issue, ROLE_PROGRAM) = (uintptr_t)(program->handle = fresh);
+}
+
+void programs_build(struct player *player, struct issue *issue) {
+    struct database *database = &player->trace->database;
+    const struct call *call = issue->call;
+    uint64_t id = call_number(call, ROLE_PROGRAM);
+    uint64_t build = database_integer(
+        database, DATABASE_SQL(database, "SELECT id FROM t_build WHERE call = ?", value_number(call->id)), 0);
+    struct live *program = player_find(player, OBJECT_PROGRAM, id);
+    const struct live *context =
+        program ? program->context : player_find(player, OBJECT_CONTEXT, call_number(call, ROLE_CONTEXT));
+    if (program && program->as_program.prebuilt)
+        return;
+    struct sources sources = {0};
+    struct buffer options = {0};
+    bool from_source = database_integer(
+        database,
+        DATABASE_SQL(database, "SELECT text IS NOT NULL FROM t_source WHERE program = ?", value_number(id)),
+        0);
+    if (program && from_source && load(player, build, id, &sources) && build != id &&
+        (sources.count > 1 || player->settings->changes.sources))
+        renew(issue, program, &sources);
+    make_options(player, (const char *)*issue_word(issue, ROLE_OPTIONS), &sources, &options);
+    *issue_word(issue, ROLE_OPTIONS) =
+        options.size || call_has(call, ROLE_OPTIONS) ? (uintptr_t)buffer_text(&options) : 0;
+    issue_word(issue, ROLE_CALLBACK)[0] = issue_word(issue, ROLE_CALLBACK)[1] = 0;
+    targets_narrow_devices(issue, context);
+    player->report->building = true;
+    if (!player->stopped)
+        issue_invoke(player, issue);
+    player->report->building = false;
+    /* With a callback, the recorded status says only that the build began. */
+    bool was_used =
+        !call_has(call, ROLE_CALLBACK) ||
+        database_integer(
+            database, DATABASE_SQL(database, "SELECT 1 FROM t_kernel WHERE build = ?", value_number(build)),
+            0);
+    if (issue->status != CL_SUCCESS && call_succeeded(call) && was_used)
+        refuse_build(player, program ? id : build, context,
+                     program ? program->handle : (cl_program)issue->result, issue->status);
+    else if (was_used)
+        issue_check(player, issue);
+    sources_free(&sources);
+    buffer_free(&options);
+}

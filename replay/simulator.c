@@ -1,0 +1,38 @@
+#include "replay/simulator.h"
+
+#include "core/text.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void simulator_prepare(struct player *player) {
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/oclgrind.log", player->settings->folder);
+    player->simulator_log = open(buffer_text(&path), O_RDONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    setenv("OCLGRIND_LOG", buffer_text(&path), 1);
+    buffer_free(&path);
+}
+
+void simulator_check(struct player *player) {
+    static const struct {
+        const char *words;
+        enum cause cause;
+    } REPORTS[] = {{"Invalid read", CAUSE_INVALID_ACCESS},
+                   {"Invalid write", CAUSE_INVALID_ACCESS},
+                   {"Invalid memory", CAUSE_INVALID_ACCESS},
+                   {"data race", CAUSE_VARIES}};
+    struct buffer log = {0}, safe = {0};
+    char block[4096];
+    for (ssize_t size; (size = read(player->simulator_log, block, sizeof block)) > 0;)
+        buffer_append(&log, block, size);
+    text_plain(&safe, log.data, log.size, true);
+    fputs(buffer_text(&safe), stderr);
+    bool blamed = false;
+    for (char *rest = safe.data, *line; !blamed && (line = strsep(&rest, "\n"));)
+        for (size_t i = 0; !blamed && i < COUNT_OF(REPORTS); i++)
+            if ((blamed = strstr(line, REPORTS[i].words)))
+                player_failed(player, REPORTS[i].cause, player->report->launch, 0, "Oclgrind: %s", line);
+    buffer_free(&log);
+    buffer_free(&safe);
+}
