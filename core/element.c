@@ -68,8 +68,9 @@ static uint64_t load(struct element element, const void *bytes) {
     uint64_t bits = 0;
     int spare = 64 - 8 * TYPES[element.type].size;
     const unsigned char *first = bytes, *at = first + TYPES[element.type].size;
-    while (at > first)
+    do
         bits = bits << 8 | *--at;
+    while (at > first);
     return TYPES[element.type].is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
