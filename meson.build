@@ -44,8 +44,6 @@ subdir('judge')
 subdir('replay')
 subdir('viewer')
 subdir('cli')
-subdir('kernels')
-subdir('tests')
 
 cltape = executable('cltape', cli_sources, viewer_sources, judge_sources, dependencies: [schema, tool], install: true)
 cltape_writer = executable('cltape-writer', writer_sources,
@@ -55,3 +53,8 @@ libcltape = shared_library('cltape', layer_sources, api_sources[2],
   link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete'], install: true)
 cltape_replay = executable('cltape-replay', replay_sources, judge_sources,
   dependencies: [schema, tool, driver, opencl, libdl], install: true)
+
+if get_option('tests')
+  subdir('kernels')
+  subdir('tests')
+endif

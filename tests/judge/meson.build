@@ -1,6 +1,5 @@
 executable('scene', 'scene.c',
   include_directories: root, link_with: test_common, dependencies: [opencl, threads, libdl])
 
-cmocka = dependency('cmocka', required: false, disabler: true)
 test('tally', executable('test_tally', 'test_tally.c', '../../judge/tally.c', '../../judge/tolerance.c',
   dependencies: [schema, cmocka]))
