@@ -56,5 +56,6 @@ cltape_replay = executable('cltape-replay', replay_sources, judge_sources,
 
 if get_option('tests')
   subdir('kernels')
-  subdir('tests')
+  subdir('bench')
+subdir('tests')
 endif

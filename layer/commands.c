@@ -99,6 +99,21 @@ void commands_collect(void) {
         collect(lane);
 }
 
+void commands_wait_for(struct invocation *invocation, cl_event event) {
+    uint64_t *count = invocation_wait_count(invocation);
+    const cl_event *given = invocation_pointer(invocation, ROLE_WAIT_LIST);
+    bool well_formed =
+        !*count == !given && call_input(&invocation->call, ROLE_WAIT_LIST)->tag != VALUE_OPAQUE;
+    cl_event *list = well_formed ? invocation_alloc(invocation, (*count + 1) * sizeof *list) : NULL;
+    buffer_append(&invocation->ahead, &event, sizeof event);
+    if (!list)
+        return;
+    for (size_t i = 0; given && i < *count; i++)
+        list[i] = given[i];
+    list[(*count)++] = event;
+    invocation_set(invocation, ROLE_WAIT_LIST, (uintptr_t)list);
+}
+
 static bool timed(const struct invocation *invocation) {
     return !layer_wants(OPTION_NO_DEVICE_TIMING) && invocation->queue && invocation->queue->queue.device &&
            layer.phase == PHASE_RECORDING;
@@ -114,8 +129,9 @@ void commands_before(struct invocation *invocation) {
 
 void commands_enqueued(struct invocation *invocation) {
     const struct call *call = &invocation->call;
-    if (invocation->shadow)
-        layer.cl->clReleaseEvent(invocation->shadow);
+    for (size_t i = 0; i < BUFFER_COUNT(&invocation->ahead, cl_event); i++)
+        layer.cl->clReleaseEvent(BUFFER_ITEMS(&invocation->ahead, cl_event)[i]);
+    free(invocation->ahead.data);
     if (!call_succeeded(call)) {
         /* A blocking call whose dependency failed may have made its event all the same. */
         if (invocation->event && call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)

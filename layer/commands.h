@@ -8,6 +8,10 @@ void commands_before(struct invocation *invocation);
 void commands_enqueued(struct invocation *invocation);
 void commands_after(struct invocation *invocation);
 
+/* Before the driver's call: adds an event of ours to the command's wait list, and takes the reference over.
+ */
+void commands_wait_for(struct invocation *invocation, cl_event event);
+
 /* Sends the timings of the commands that have ended, and releases their events. */
 void commands_collect(void);
 

@@ -31,6 +31,8 @@ struct object {
             cl_context context;
             struct object *device;
             struct lane *lane;
+            void *made_by; /* the driver's function; all three take the same words */
+            uint64_t flags;
             bool out_of_order, hides_profiling;
         } queue;
         struct {

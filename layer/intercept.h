@@ -14,10 +14,10 @@ struct invocation {
     bool unknown;     /* some handle among the arguments is not known */
     bool needs_event; /* a hook wants `event` even with no device timing */
     struct object *queue;
-    cl_event event;  /* of the command, once it is enqueued, if there is one */
-    cl_event shadow; /* of a command that we put ahead of it; released after the call */
-    void *state;     /* for the hooks, from before the driver's call to after it */
-    uint64_t stores; /* payloads of DATA_STORE so far */
+    cl_event event;      /* of the command, once it is enqueued, if there is one */
+    struct buffer ahead; /* cl_event: ours, which the command waits for; released after the call */
+    void *state;         /* for the hooks, from before the driver's call to after it */
+    uint64_t stores;     /* payloads of DATA_STORE so far */
 
     /* Memory that lasts until the call returns. */
     size_t used;

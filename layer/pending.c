@@ -17,6 +17,7 @@ struct item {
     struct item *next, **link;
     enum progress progress;
     int pins;
+    _Atomic bool contested;
 };
 
 static struct list {
@@ -123,11 +124,15 @@ bool pending_writes(const struct region *region, const void *base) {
     return item;
 }
 
-bool pending_cancel_overlapping(const struct region *region, const void *base, struct pending *out) {
+bool pending_next_contested(const struct region *region, const void *base, struct pending *out) {
     bool found = false;
     for (struct item *item = advance(NULL); item; item = advance(item)) {
-        if (!found && overlaps(item, region, base) && (found = claim(item, DONE)))
-            *out = item->what;
+        if (found || !overlaps(item, region, base) || !claim(item, WAITING) ||
+            atomic_exchange(&item->contested, true))
+            continue;
+        found = true;
+        *out = item->what;
+        commands_hold(out->event);
     }
     return found;
 }
@@ -135,8 +140,8 @@ bool pending_cancel_overlapping(const struct region *region, const void *base, s
 bool pending_cancel(uint64_t call) {
     bool found = false;
     for (struct item *item = advance(NULL); item; item = advance(item))
-        found |=
-            item->what.data.call == call && !item->what.private && !item->what.shared && claim(item, DONE);
+        found |= call && item->what.data.call == call && !item->what.private && !item->what.shared &&
+                 claim(item, DONE);
     return found;
 }
 

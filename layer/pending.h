@@ -25,9 +25,9 @@ void pending_settle(void);
 /* Whether a command that has not ended is to write any of the program's memory in this region. */
 bool pending_writes(const struct region *region, const void *base);
 
-/* Gives up one whose memory overlaps the region, copying it to `out` (without its event); false if there is
- * none. */
-bool pending_cancel_overlapping(const struct region *region, const void *base, struct pending *out);
+/* Copies one whose memory overlaps the region to `out`, and holds its event for the caller to let go. Each is
+ * given once. False if there is none. */
+bool pending_next_contested(const struct region *region, const void *base, struct pending *out);
 
 /* Gives up the one of this call. Returns whether there was one. */
 bool pending_cancel(uint64_t call);

@@ -40,6 +40,8 @@ void queues_created(struct invocation *invocation) {
     queue->queue.out_of_order =
         call_queue_properties(&invocation->call) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->queue.hides_profiling = adds_profiling(invocation);
+    queue->queue.made_by = invocation->target;
+    queue->queue.flags = call_number(&invocation->call, ROLE_FLAGS);
     if (given->tag == VALUE_LIST) {
         buffer_append(QUEUE_PROPERTIES(queue), given->list, given->count * sizeof *given->list);
         buffer_extend(QUEUE_PROPERTIES(queue), sizeof *given->list);
@@ -64,15 +66,23 @@ static bool asks_about_hidden(const struct invocation *invocation, cl_command_qu
            invocation_word(invocation, ROLE_NAME) == name;
 }
 
+/* Drivers differ in how they give the list back, so a queue made as the program asked gives the answer. */
 void queues_before_query(struct invocation *invocation) {
-    size_t size = 0;
-    /* A driver that does not know this query gives its own error. */
-    if (asks_about_hidden(invocation, CL_QUEUE_PROPERTIES_ARRAY) &&
-        layer.cl->clGetCommandQueueInfo(invocation->queue->handle, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL,
-                                        &size) == CL_SUCCESS &&
-        size)
-        invocation_answer_info(invocation, QUEUE_PROPERTIES(invocation->queue)->data,
-                               QUEUE_PROPERTIES(invocation->queue)->size);
+    const struct object *queue = invocation->queue;
+    if (!asks_about_hidden(invocation, CL_QUEUE_PROPERTIES_ARRAY) || !queue->queue.device)
+        return;
+    uint64_t properties =
+        QUEUE_PROPERTIES(queue)->size ? (uintptr_t)QUEUE_PROPERTIES(queue)->data : queue->queue.flags;
+    uint64_t words[] = {(uintptr_t)queue->queue.context, (uintptr_t)queue->queue.device->handle, properties,
+                        0};
+    cl_command_queue twin =
+        (cl_command_queue)api_functions[API_clCreateCommandQueue].invoke(queue->queue.made_by, words);
+    if (!twin)
+        return;
+    invocation->words[0] = (uintptr_t)twin;
+    invocation_answer(invocation,
+                      (cl_int)invocation->call.function->invoke(invocation->target, invocation->words));
+    layer.cl->clReleaseCommandQueue(twin);
 }
 
 void queues_queried(struct invocation *invocation) {

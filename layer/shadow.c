@@ -1,6 +1,7 @@
 #include "layer/shadow.h"
 
 #include "layer/channel.h"
+#include "layer/commands.h"
 #include "layer/pending.h"
 
 #include <stdlib.h>
@@ -36,9 +37,9 @@ static cl_int enqueue_copy(struct invocation *invocation, const struct region *r
 
 void shadow_take(struct invocation *invocation, struct data data, const struct region *region,
                  const void *base) {
-    cl_event *done = invocation_alloc(invocation, sizeof *done);
-    char *copy = done && invocation->queue ? malloc(region_size(region)) : NULL;
-    cl_int status = copy ? enqueue_copy(invocation, region, base, copy, done) : CL_OUT_OF_HOST_MEMORY;
+    cl_event done = NULL;
+    char *copy = invocation->queue ? malloc(region_size(region)) : NULL;
+    cl_int status = copy ? enqueue_copy(invocation, region, base, copy, &done) : CL_OUT_OF_HOST_MEMORY;
     if (status != CL_SUCCESS) {
         /* With a bad wait list the program's own call fails too. */
         if (status != CL_INVALID_EVENT_WAIT_LIST && status != CL_INVALID_CONTEXT)
@@ -47,13 +48,6 @@ void shadow_take(struct invocation *invocation, struct data data, const struct r
         free(copy);
         return;
     }
-    pending_add(&(struct pending){*done, data, region_linear(0, 0, region_size(region)), copy, true, NULL});
-    /* The copy waits for all that the command waits for. */
-    if (invocation->queue->queue.out_of_order) {
-        *invocation_wait_count(invocation) = 1;
-        invocation_set(invocation, ROLE_WAIT_LIST, (uintptr_t)done);
-    }
-    if (invocation->shadow)
-        layer.cl->clReleaseEvent(invocation->shadow);
-    invocation->shadow = *done;
+    pending_add(&(struct pending){done, data, region_linear(0, 0, region_size(region)), copy, true, NULL});
+    commands_wait_for(invocation, done);
 }

@@ -1,5 +1,6 @@
-/* Copies the program's memory as it will be when a command starts, with no wait. That is for memory which an
- * earlier command has yet to fill, or which this one is about to overwrite. */
+/* Copies the source of an upload that an earlier command has yet to fill, with no wait. The copy is an upload
+ * too, so it sees what the program's own does, whether the driver reads a source at the call or when the
+ * command runs. */
 #pragma once
 
 #include "core/record.h"

@@ -1,6 +1,8 @@
 /* Takes the bytes of reads, writes and maps, each at the one moment when they are certain. */
 #include "layer/allocations.h"
 #include "layer/channel.h"
+#include "layer/commands.h"
+#include "layer/gate.h"
 #include "layer/hooks.h"
 #include "layer/mappings.h"
 #include "layer/minimize.h"
@@ -82,15 +84,19 @@ static bool covers(const struct region *outer, const char *outer_base, const str
            inner_start + region_span(&inner->region) <= start + region_span(outer);
 }
 
-/* An earlier read into the same memory that has not ended is saved first, if the program could see its
+/* An earlier read into the same memory that has not ended is taken first, if the program could see its
  * result. */
 static void before_download(struct invocation *invocation, const struct moving *m) {
-    struct pending earlier;
-    if (awaited(&m->transfer.dst, m->host))
-        while (pending_cancel_overlapping(&m->transfer.dst, m->host, &earlier))
-            if (earlier.data.call &&
-                (layer.unset_user_events > 0 || !covers(&m->transfer.dst, m->host, &earlier)))
-                shadow_take(invocation, earlier.data, &earlier.region, earlier.base);
+    if (!awaited(&m->transfer.dst, m->host))
+        return;
+    for (struct pending earlier; pending_next_contested(&m->transfer.dst, m->host, &earlier);
+         commands_let_go(earlier.event)) {
+        if (earlier.data.call &&
+            (layer.unset_user_events > 0 || !covers(&m->transfer.dst, m->host, &earlier)))
+            gate_until_taken(invocation, &earlier);
+        else
+            pending_cancel(earlier.data.call);
+    }
 }
 
 void transfers_before(struct invocation *invocation) {

@@ -9,8 +9,9 @@ enum { BATCH_ROWS = 1024, BATCH_MAX_COLUMNS = 7 };
 
 struct batch {
     struct database *database;
-    const char *insert;
+    const char *insert, *append;
     int count;
+    int64_t last_id; /* the highest in the table, or -1 if that is not known */
     int64_t rows[BATCH_ROWS][BATCH_MAX_COLUMNS];
 };
 

@@ -60,6 +60,10 @@ void test_close(void) {
     CL(clReleaseContext(cl.context));
 }
 
+bool test_writes_read_late(void) {
+    return !test_device_says(CL_DEVICE_VENDOR, "NVIDIA");
+}
+
 bool test_device_says(cl_device_info property, const char *part) {
     char text[MAX_TEXT] = "";
     return !clGetDeviceInfo(cl.device, property, sizeof text, text, NULL) && strcasestr(text, part);

@@ -94,6 +94,9 @@ void test_require_svm(cl_device_svm_capabilities capabilities);
 void test_require_out_of_order(void);
 void *test_extension(const char *function);
 
+/* Whether the driver reads the source of a non-blocking write only when the command runs. NVIDIA's does not.
+ */
+bool test_writes_read_late(void);
 /* Whether a text property of cl.device holds `part`. */
 bool test_device_says(cl_device_info property, const char *part);
 

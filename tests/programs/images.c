@@ -63,8 +63,15 @@ void image_advance(const struct image_kind *kind, cl_mem image) {
         return;
     }
     cl_mem buffer = test_buffer(0);
-    CL(clEnqueueCopyImageToBuffer(cl.queue, image, buffer, image_origin, kind->region, 0, NO_EVENTS));
+    /* NVIDIA's driver copies one layer of a 1D array at a time. */
+    size_t layers = is_1d_array(kind) ? kind->region[1] : 1, step = kind->region[0] * PIXEL;
+    const size_t region[] = {kind->region[0], kind->region[1] / layers, kind->region[2]};
+    for (size_t i = 0; i < layers; i++)
+        CL(clEnqueueCopyImageToBuffer(cl.queue, image, buffer, (size_t[]){0, i, 0}, region, i * step,
+                                      NO_EVENTS));
     test_advance(buffer, buffer);
-    CL(clEnqueueCopyBufferToImage(cl.queue, buffer, image, 0, image_origin, kind->region, NO_EVENTS));
+    for (size_t i = 0; i < layers; i++)
+        CL(clEnqueueCopyBufferToImage(cl.queue, buffer, image, i * step, (size_t[]){0, i, 0}, region,
+                                      NO_EVENTS));
     CL(clReleaseMemObject(buffer));
 }

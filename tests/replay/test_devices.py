@@ -73,7 +73,7 @@ def test_kernel_printf_goes_to_standard_error(recorded):
 
 def test_a_build_that_now_fails_shows_the_log(recorded):
     result = cltape("replay", recorded("basic"), "--build-options=-Dget_global_id=planted+", status=2)
-    assert "error" in result.stderr and "planted" in result.stderr
+    assert "cannot build program 1" in result.stderr and "expected" in result.stderr
 
 
 def test_launches_with_no_result_are_incomplete(recorded):

@@ -6,6 +6,7 @@
 
 static void refused(const char *call, cl_int status) {
     test_show(call, status);
+    fflush(stdout);
     CHECK(status != CL_SUCCESS);
 }
 

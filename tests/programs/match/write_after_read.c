@@ -18,6 +18,7 @@ static void relay(cl_command_queue writer, cl_uint seed) {
 
 int main(void) {
     test_open();
+    test_require(test_writes_read_late(), "writes that read their source when they run");
     relay(cl.queue, 1);
     relay(MAKE(clCreateCommandQueue, cl.context, cl.device, 0), 2);
     test_close();

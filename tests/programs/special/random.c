@@ -247,6 +247,8 @@ static void download(struct lane *lane) {
 static void relay(struct lane *lane) {
     struct range from = any_range(lane), to = partner_of(lane, &from);
     const cl_uint *host = read_later(lane, from);
+    if (!test_writes_read_late())
+        return;
     struct command command = begin(lane, to.buffer, from.buffer, false);
     CL(clEnqueueWriteBuffer(command.queue, to.memory, CL_FALSE, 0, to.count * WORD, host,
                             EVENTS_OF(command)));
