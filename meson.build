@@ -54,6 +54,7 @@ libcltape = shared_library('cltape', layer_sources, api_sources[2],
 cltape_replay = executable('cltape-replay', replay_sources, judge_sources,
   dependencies: [schema, tool, driver, opencl, libdl], install: true)
 
+subdir('packaging')
 if get_option('tests')
   subdir('kernels')
   subdir('bench')
