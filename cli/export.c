@@ -17,6 +17,7 @@ static const struct format {
 } FORMATS[] = {
     {"perfetto", "the timeline as Trace Event JSON", .to_file = export_perfetto},
     {"dot", "the data flow between launches, for Graphviz", .to_file = export_dot},
+    {"sources", "the kernels' sources, to edit for replay --sources", .to_folder = export_sources},
 };
 
 struct request {

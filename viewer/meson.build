@@ -4,4 +4,5 @@ viewer_sources += files('grid.c', 'imbalance.c', 'leaks.c', 'merge.c', 'query.c'
   'tally.c', 'verify.c', 'waste.c')
 viewer_sources += custom_target('waste_sql', input: 'waste.sql', output: 'waste_sql.c',
   command: [embed, '@OUTPUT@', '@INPUT@'])
+viewer_sources += files('export/folder.c', 'export/sources.c')
 subdir('page')

@@ -13,3 +13,8 @@ bool export_perfetto(struct trace *trace, FILE *out, struct error *error);
 /* A Graphviz graph of the data flow. All launches of a kernel are one node, so that loops fold into cycles.
  */
 bool export_dot(struct trace *trace, FILE *out, struct error *error);
+
+/* The rest fill the empty folder at `path`. `call` is 0 for those that take none. */
+
+/* The files of schema/sources.h, for every build and every source that was never built. */
+bool export_sources(struct trace *trace, uint64_t call, const char *path, struct error *error);
