@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern const char views_sql[];
+extern const char tables_sql[], views_sql[];
 
 static bool check_identity(struct database *database) {
     int64_t application = database_integer(database, DATABASE_QUERY(database, "PRAGMA application_id"), 0);
@@ -25,6 +25,23 @@ static bool check_identity(struct database *database) {
                          database->path, version, TRACE_FORMAT_VERSION);
     return version > 0 ||
            error_set(&database->error, "%s is damaged: it has no format version", database->path);
+}
+
+/* In a table's place, a hostile file could have a view, a virtual table, computed columns or no key. So each
+ * table must be declared in the very words of tables.sql. */
+static bool check_tables(struct database *database) {
+    sqlite3_stmt *row = DATABASE_QUERY(
+        database,
+        "SELECT 'CREATE TABLE ' || name || ' (', sql, name FROM main.sqlite_schema WHERE sql NOTNULL");
+    while (database_step(database, row)) {
+        const char *head = (const char *)sqlite3_column_text(row, 0);
+        const char *sql = (const char *)sqlite3_column_text(row, 1);
+        const char *ours = head && sql ? strcasestr(tables_sql, head) : NULL;
+        if (ours && (strncmp(ours, sql, strlen(sql)) != 0 || ours[strlen(sql)] != ';'))
+            error_set(&database->error, "%s is damaged: the table %s is altered", database->path,
+                      sqlite3_column_text(row, 2));
+    }
+    return !error_is_set(&database->error);
 }
 
 static bool define_views(struct database *database) {
@@ -52,10 +69,12 @@ struct trace *trace_open(const char *path, struct error *error) {
         return NULL;
     }
     struct database *database = &trace->database;
-    if (database_open(database, path, SQLITE_OPEN_READONLY))
+    if (database_open(database, path, SQLITE_OPEN_READONLY)) {
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+        sqlite3_drop_modules(database->db, (const char *[]){"json_each", "json_tree", NULL});
+    }
     /* The transaction holds one state of a trace that is still growing. */
-    if (check_identity(database) && define_views(database))
+    if (check_identity(database) && check_tables(database) && define_views(database))
         database_script(database,
                         "PRAGMA cell_size_check = ON; PRAGMA cache_size = -16384; PRAGMA query_only = ON;"
                         "BEGIN; SELECT count(*) FROM t_session");

@@ -81,6 +81,12 @@ static void verify_payloads(struct trace *trace, struct verified *verified) {
 struct verified verify_trace(struct trace *trace) {
     /* The schema comes first: the integrity check evaluates whatever expressions the tables hold. */
     verify_schema(&trace->database);
+    expect_nothing(
+        &trace->database,
+        "SELECT s.name || ' has a computed column or index' FROM main.sqlite_schema s WHERE type = 'table'"
+        " AND (EXISTS (SELECT 1 FROM pragma_table_xinfo(s.name, 'main') WHERE hidden) OR EXISTS (SELECT 1"
+        " FROM pragma_index_list(s.name, 'main') i, pragma_index_xinfo(i.name, 'main') WHERE partial OR cid "
+        "= -2))");
     expect_nothing(&trace->database, "SELECT replace(integrity_check, char(10), ' ')"
                                      " FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'");
     struct verified verified = {.calls = verify_calls(trace)};
