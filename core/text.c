@@ -57,6 +57,15 @@ void text_plain(struct buffer *out, const char *bytes, size_t size, bool lines) 
     }
 }
 
+void text_shell(struct buffer *out, const char *word) {
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./";
+    const char *quote = *word && !word[strspn(word, PLAIN)] ? "" : "'";
+    buffer_puts(out, quote);
+    for (; *word; word++)
+        buffer_append(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    buffer_puts(out, quote);
+}
+
 void text_hex(struct buffer *out, const void *bytes, size_t size) {
     char *room = buffer_extend(out, size * 2);
     for (size_t i = 0; room && i < size; i++) {

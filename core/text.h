@@ -13,6 +13,9 @@ void text_json(struct buffer *out, const char *bytes, size_t size);
  * tabs are kept. */
 void text_plain(struct buffer *out, const char *bytes, size_t size, bool lines);
 
+/* One word for a shell, quoted if it needs to be. */
+void text_shell(struct buffer *out, const char *word);
+
 void text_hex(struct buffer *out, const void *bytes, size_t size);
 void text_number(struct buffer *out, uint64_t number);
 

@@ -8,7 +8,6 @@
 #include "tool/output.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -59,14 +58,6 @@ static const char *require_folder(const char *path) {
     return absolute;
 }
 
-static double require_seconds(const char *text) {
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds > 0) || !isfinite(seconds))
-        exit(message_fail("--timeout needs a number of seconds above 0, not '%s'", text));
-    return seconds;
-}
-
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
     struct pass_settings *settings = &request->trial.settings;
@@ -98,7 +89,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
             exit(message_fail("--repeat can be %d at most", MOST_REPEATS));
         break;
     case KEY_TIMEOUT:
-        settings->timeout = require_seconds(value);
+        settings->timeout = message_require_seconds("--timeout", value);
         break;
     case KEY_SOURCES:
         settings->changes.sources = require_folder(value);
@@ -150,7 +141,7 @@ static bool check_request(const struct request *request, struct trace *trace, st
         !exists(trace, "SELECT 1 FROM t_data WHERE role = ?", value_number(DATA_SNAPSHOT)))
         return error_set(
             error, "--isolate needs a reference for each launch: add --against, or record with --snapshots");
-    return trace_ok(trace, error);
+    return trace_ok(trace, error) && tolerance_check_targets(&request->trial.tolerance, trace, error);
 }
 
 static int replay(const struct request *request, struct trace *trace, struct output *output) {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,14 @@ uint64_t message_require_number(const char *option, const char *text, uint64_t l
     if (errno || end == text || *end || number < 0 || (uint64_t)number < lowest)
         exit(message_fail("%s needs a whole number of %" PRIu64 " or more, not '%s'", option, lowest, text));
     return number;
+}
+
+double message_require_seconds(const char *option, const char *text) {
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0) || !isfinite(seconds))
+        exit(message_fail("%s needs a number of seconds above 0, not '%s'", option, text));
+    return seconds;
 }
 
 struct call_range message_require_range(const char *option, const char *text) {

@@ -16,6 +16,9 @@ int message_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The value of an option as a whole number of at least `lowest`. Exits with a message if it is not. */
 uint64_t message_require_number(const char *option, const char *text, uint64_t lowest);
 
+/* The same for a number of seconds above 0. */
+double message_require_seconds(const char *option, const char *text);
+
 struct call_range {
     uint64_t first, last;
 };

@@ -1,5 +1,6 @@
 #include "writer/process.h"
 
+#include "core/text.h"
 #include "driver/timing.h"
 #include "tool/pattern.h"
 
@@ -63,13 +64,9 @@ void process_run(int pid, struct buffer *out) {
 }
 
 static void quote_command(struct buffer *out, const struct buffer *words) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./";
     for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1) {
-        const char *word = words->data + at, *quote = *word && !word[strspn(word, PLAIN)] ? "" : "'";
-        buffer_printf(out, "%s%s", at ? " " : "", quote);
-        for (; *word; word++)
-            buffer_append(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-        buffer_puts(out, quote);
+        buffer_puts(out, at ? " " : "");
+        text_shell(out, words->data + at);
     }
 }
 
