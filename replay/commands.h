@@ -2,4 +2,5 @@
 #pragma once
 
 int command_replay(int argc, char **argv);
+int command_extract(int argc, char **argv);
 int command_devices(int argc, char **argv);

@@ -16,6 +16,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } COMMANDS[] = {
     {"replay", "cltape replay", command_replay},
+    {"extract", "cltape extract", command_extract},
     {"devices", "cltape devices", command_devices},
 };
 

@@ -33,6 +33,8 @@ static void watched_signals(sigset_t *set) {
 }
 
 const char *pass_make_folder(struct error *error) {
+    if (scratch_folder[0])
+        return scratch_folder;
     /* Snapshots can be large, and /tmp is often in memory. */
     const char *base = getenv("TMPDIR")                ? getenv("TMPDIR")
                        : access("/var/tmp", W_OK) == 0 ? "/var/tmp"

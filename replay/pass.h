@@ -10,12 +10,22 @@ struct changes {
     const char *sources; /* an absolute path, or NULL */
 };
 
+/* Stops a pass before a call, or at its end, and stores what some objects hold then: each as a payload of
+ * PROBE_CALL with the role DATA_SHARED and its id as the index. */
+struct probe {
+    uint64_t before;
+    struct buffer memories, skipped; /* uint64_t: objects that own their bytes; calls to leave out */
+};
+
+#define PROBE_CALL INT64_MAX
+
 struct pass_settings {
     const char *trace;     /* its path */
     const char *folder;    /* for scratch files; absolute */
     struct buffer devices; /* const char *: "D", or "N=D" for recorded device N */
     struct changes changes;
-    const char *isolate_from; /* a file whose snapshots replace each launch's outputs, or NULL */
+    const char *isolate_from;  /* a file whose snapshots replace each launch's outputs, or NULL */
+    const struct probe *probe; /* or NULL */
     uint8_t fill;
     bool snapshots, timings;
     bool careful;      /* waits for each launch, so that a crash has one suspect */
@@ -65,5 +75,6 @@ bool pass_run(const struct pass_settings *settings, struct trace *trace, struct 
 /* Removes the scratch file. Takes a zeroed struct. */
 void pass_free(struct pass *pass);
 
-/* Makes a folder for scratch files, which is removed when this process exits or a pass is interrupted. */
+/* The folder for scratch files, made at the first call. It is removed when this process exits or a pass is
+ * interrupted. */
 const char *pass_make_folder(struct error *error);

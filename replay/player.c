@@ -1,5 +1,6 @@
 #include "replay/player.h"
 
+#include "replay/extract/probe.h"
 #include "replay/flights.h"
 #include "replay/issue.h"
 #include "replay/pointers.h"
@@ -82,10 +83,12 @@ static void play(struct player *player) {
             break;
         load_payloads(player, call->id);
         pointers_apply_stores(player);
-        issue_call(player, call);
+        if (probe_admits(player))
+            issue_call(player, call);
         if (steps % COMMIT_EVERY_CALLS == 0 || (player->careful && player->payloads.size))
             store_commit(player->results);
     }
+    probe_take(player);
     if (report->ending == PASS_RUNNING)
         waits_at_end(player);
     simulator_check(player);

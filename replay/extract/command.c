@@ -1,0 +1,216 @@
+/* cltape extract */
+#include "core/options.h"
+#include "judge/tolerance_options.h"
+#include "replay/commands.h"
+#include "replay/extract/report.h"
+#include "tool/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { HANG_SECONDS = 30 };
+enum key { KEY_CALL = 256, KEY_CALLS, KEY_AGAINST, KEY_TIMEOUT, KEY_ANONYMOUS, KEY_FORCE };
+
+static const struct argp_option FLAGS[] = {
+    {"call", KEY_CALL, "N", 0, "one launch", 1},
+    {"calls", KEY_CALLS, "A..B", 0, "the launches and transfers in a range of calls", 1},
+    {"against", KEY_AGAINST, "D", 0,
+     "the first launch that differs from a replay on D, whose outputs are expected", 1},
+    {"device", 'd', "D", 0, "the device under test, which also gives what the recording lacks", 2},
+    {"timeout", KEY_TIMEOUT, "S", 0, "give up on a wait after S seconds", 2},
+    {"output", 'o', "TRACE", 0, "the trace to write", 4},
+    {"anonymous", KEY_ANONYMOUS, NULL, 0,
+     "leave out the command line, host name, environment, build logs and folders", 4},
+    {"force", KEY_FORCE, NULL, 0, "overwrite an existing file", 4},
+    {0}};
+
+struct request {
+    struct trial_request trial;
+    struct call_range range;
+    int choices;
+    const char *output;
+    bool one_launch, anonymous, force;
+};
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+    struct request *request = state->input;
+    struct pass_settings *settings = &request->trial.settings;
+    request->choices += key == KEY_CALL || key == KEY_CALLS || key == KEY_AGAINST;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->trial.tolerance;
+        break;
+    case ARGP_KEY_ARG:
+        if (settings->trace)
+            exit(message_fail("extract takes one trace, not also '%s'", value));
+        settings->trace = value;
+        break;
+    case ARGP_KEY_END:
+        if (!settings->trace || !request->output)
+            exit(message_fail("extract needs a trace, and -o for the new one; see `cltape extract --help`"));
+        if (request->choices != 1)
+            exit(message_fail("extract needs exactly one of --call, --calls and --against"));
+        break;
+    case KEY_CALL:
+        request->range.first = request->range.last = message_require_number("--call", value, 1);
+        request->one_launch = true;
+        break;
+    case KEY_CALLS:
+        request->range = message_require_range("--calls", value);
+        break;
+    case KEY_AGAINST:
+        request->trial.against = value;
+        break;
+    case 'd':
+        buffer_append(&settings->devices, &value, sizeof value);
+        break;
+    case KEY_TIMEOUT:
+        settings->timeout = message_require_seconds("--timeout", value);
+        break;
+    case 'o':
+        request->output = value;
+        break;
+    case KEY_ANONYMOUS:
+        request->anonymous = true;
+        break;
+    case KEY_FORCE:
+        request->force = true;
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static bool check_launch(struct trace *trace, uint64_t call, struct error *error) {
+    struct database *database = &trace->database;
+    if (database_integer(
+            database, DATABASE_SQL(database, "SELECT 1 FROM launches WHERE call_id = ?", value_number(call)),
+            0))
+        return true;
+    char *what = database_text(
+        database, DATABASE_SQL(database,
+                               "SELECT function || iif(status != 'CL_SUCCESS', ', which gave ' || status, '')"
+                               " FROM calls WHERE id = ?",
+                               value_number(call)));
+    if (trace_ok(trace, error))
+        error_set(error, "call %" PRIu64 " is not a launch: it is %s; the `launches` view lists them", call,
+                  what ? what : "not in the trace");
+    free(what);
+    return false;
+}
+
+/* False after saying why. */
+static bool find_first_difference(struct request *request, struct trace *trace) {
+    struct trial trial;
+    bool ran = trial_run(&request->trial, trace, &trial);
+    uint64_t launch = ran ? judgement_first_launch(trial.judgement) : 0;
+    if (ran && !launch)
+        message_fail("no launch differs from its replay on '%s'%s", request->trial.against,
+                     judgement_outcome(trial.judgement) == OUTCOME_MATCH
+                         ? ""
+                         : ", but the verdict is not a match: see `cltape replay --against`");
+    request->range = (struct call_range){launch, launch};
+    trial_free(&trial);
+    return launch;
+}
+
+/* Packs the file at `path` into the output; with no path, only checks that it could. The draft exists only
+ * meanwhile, so that an interrupted pass leaves nothing behind. */
+static bool publish(const struct request *request, const char *path, struct error *error) {
+    struct output output;
+    struct database database;
+    if (!output_begin(&output, request->output, false, request->force,
+                      (const char *[]){request->trial.settings.trace, NULL}, error))
+        return false;
+    if (!path) {
+        output_finish(&output, &(struct error){"only a trial"});
+        return true;
+    }
+    /* Of all page sizes, this one wastes the least on a full chunk. */
+    if (database_open(&database, path, SQLITE_OPEN_READWRITE) &&
+        database_script(&database, "PRAGMA page_size = 2048"))
+        database_run(&database, DATABASE_SQL(&database, "VACUUM INTO iif(?1 LIKE '/%', '', './') || ?1",
+                                             value_text(output.draft)));
+    if (error_is_set(&database.error))
+        error_set(error, "cannot write %s: %s", request->output, sqlite3_errmsg(database.db));
+    database_close(&database);
+    return output_finish(&output, error);
+}
+
+static int finish(const struct request *request, const struct extraction *extraction, const char *path) {
+    struct error error = {0};
+    struct trial trial = {0};
+    struct buffer report = {0};
+    struct trial_request check = {request->trial.settings, .tolerance = request->trial.tolerance};
+    check.settings.trace = path;
+    check.settings.timings = true; /* for the description of the device */
+    struct trace *extract = trace_open(path, &error);
+    bool done = extract && trial_run(&check, extract, &trial) && publish(request, path, &error);
+    if (done) {
+        report_contents(&report, extraction, extract, request->output);
+        buffer_puts(&report, "\nText for the report:\n\n");
+        report_markdown(&report, extract, request->output, &trial);
+        fputs(buffer_text(&report), stdout);
+    } else if (error_is_set(&error)) {
+        message_fail("%s", error.text);
+    }
+    buffer_free(&report);
+    trial_free(&trial);
+    trace_close(extract);
+    return done ? EXIT_MATCH : EXIT_TROUBLE;
+}
+
+static int extract(struct request *request, struct trace *trace) {
+    struct error error = {0};
+    struct pass_settings *settings = &request->trial.settings;
+    const char *against = request->trial.against;
+    if (against && !find_first_difference(request, trace))
+        return EXIT_TROUBLE;
+    /* A launch that was still running when the program died may never end. */
+    if (!settings->timeout &&
+        database_integer(
+            &trace->database,
+            DATABASE_SQL(
+                &trace->database,
+                "SELECT 1 FROM session, enqueues WHERE ended = 'abrupt' AND status IS NULL AND call_id <= ?",
+                value_number(request->range.last > INT64_MAX ? INT64_MAX : request->range.last)),
+            0))
+        settings->timeout = HANG_SECONDS;
+    struct extraction extraction = {*settings, .replayed_outputs = against, .anonymous = request->anonymous};
+    struct buffer reference = {0};
+    buffer_append(&reference, &against, sizeof against);
+    extraction.settings.devices = against ? reference : settings->devices;
+    char *path = extraction_run(&extraction, trace, request->range, &error);
+    int status = path ? finish(request, &extraction, path) : message_fail("%s", error.text);
+    extraction_free(&extraction);
+    buffer_free(&reference);
+    free(path);
+    return status;
+}
+
+int command_extract(int argc, char **argv) {
+    static const struct argp_child CHILDREN[] = {{&tolerance_argp, 0, NULL, 3}, {0}};
+    static const struct argp ARGP = {
+        .options = FLAGS,
+        .parser = parse,
+        .args_doc = "TRACE (--call N | --calls A..B | --against D) -o TRACE",
+        .children = CHILDREN,
+        .doc = "Write a small trace with one launch or a range of calls, their inputs and their expected "
+               "outputs. "
+               "Print what it holds, and a text for a bug report.\v"
+               "Extracting runs the trace's kernels, which on a CPU device is native code."};
+    static struct request request;
+    struct error error = {0};
+    argp_parse(&ARGP, argc, argv, 0, NULL, &request);
+    struct trace *trace = trace_open(request.trial.settings.trace, &error);
+    if (trace && (trace_options(trace) & OPTION_NO_DATA))
+        error_set(&error, "%s was recorded with no_data, so it holds no memory contents to extract",
+                  request.trial.settings.trace);
+    bool ready = !error_is_set(&error) &&
+                 (!request.one_launch || check_launch(trace, request.range.first, &error)) &&
+                 publish(&request, NULL, &error);
+    int status = ready ? extract(&request, trace) : message_fail("%s", error.text);
+    trace_close(trace);
+    return status;
+}

@@ -1,0 +1,328 @@
+#include "replay/extract/extraction.h"
+
+#include "driver/timing.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MOST_OMISSIONS_TRIED = 16, /* each costs up to two passes */
+    BEST_LEVEL = 19,
+    LARGE_LEVEL = 9, /* for more data than the best level packs in a few seconds */
+    LARGE_BYTES = 16 << 20
+};
+
+static bool run_probe(struct extraction *x, struct trace *trace, struct pass_settings settings,
+                      struct probe probe, struct pass *pass) {
+    uint64_t last = 0;
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        if (piece->root.id != last)
+            buffer_append(&probe.memories, &piece->root.id, sizeof last);
+        last = piece->root.id;
+    }
+    settings.trace = trace->database.path;
+    settings.probe = &probe;
+    settings.quiet = true;
+    bool ran = pass_run(&settings, trace, pass, x->error);
+    buffer_free(&probe.memories);
+    return ran && (pass->report->ending != PASS_REFUSED || error_set(x->error, "%s", pass->report->message));
+}
+
+/* What the pass found in the piece, within `whole`; NULL if it did not get that far. */
+static const unsigned char *probed(const struct pass *pass, const struct piece *piece, struct buffer *whole) {
+    struct payload payload = {0};
+    bool found = pass->results &&
+                 trace_payload(pass->results, PROBE_CALL, DATA_SHARED, piece->root.id, &payload) &&
+                 trace_load(pass->results, &payload, whole) && whole->size == piece->root.size;
+    payload_free(&payload);
+    return found ? (unsigned char *)whole->data + piece->offset : NULL;
+}
+
+static void complete(struct holding *holding, uint64_t size, const unsigned char *replayed) {
+    for (uint64_t i = 0; i < size; i++)
+        if (!holding->is_recorded[i])
+            holding->bytes[i] = replayed ? replayed[i] : FILL_FIRST;
+}
+
+static bool explain_stop(const struct pass_report *report, const struct piece *piece, struct error *error) {
+    const char *why = report->message;
+    for (size_t i = 0; !*why && i < report->finding_count; i++)
+        why = report->findings[i].kind == FINDING_ADAPTATION ? why : report->findings[i].text;
+    return error_set(
+        error, "the recording lacks the contents of %s, and a replay on %s stops at call %" PRIu64 ": %s",
+        memory_name(piece->root.kind, piece->root.id).text, report->device, (uint64_t)report->call,
+        *why ? why : "what it did there could not be recorded");
+}
+
+static bool load_input(struct extraction *x, struct piece *piece) {
+    if (!piece->existed || !recorded_load(x->recorded, piece, false, x->error))
+        return !piece->existed;
+    if (piece->before.recorded == piece->size ||
+        (piece->is_omitted = !piece->written && !piece->before.recorded))
+        return true;
+    struct buffer whole = {0};
+    const unsigned char *replayed = NULL;
+    if (piece->written &&
+        (x->prefix.report || run_probe(x, x->plan.trace, x->settings,
+                                       (struct probe){.before = x->plan.range.first}, &x->prefix)) &&
+        !(replayed = probed(&x->prefix, piece, &whole)) && trace_ok(x->prefix.results, x->error))
+        explain_stop(x->prefix.report, piece, x->error);
+    if (!error_is_set(x->error))
+        complete(&piece->before, piece->size, replayed);
+    buffer_free(&whole);
+    return !error_is_set(x->error);
+}
+
+static bool points_into(const void *bytes, size_t size, uint64_t address, uint64_t length) {
+    for (size_t at = 0; bytes && at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        if (word - address <= length)
+            return true;
+    }
+    return false;
+}
+
+/* With several commands, pointers come and go, so every allocation counts. */
+static bool is_pointed_to(struct plan *plan, const struct piece *allocation) {
+    struct database *database = &plan->trace->database;
+    uint64_t address = database_integer(database,
+                                        DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?",
+                                                     value_number(allocation->root.id)),
+                                        0);
+    bool found =
+        plan->commands > 1 || points_into(plan->values.data, plan->values.size, address, allocation->size);
+    PLAN_EACH_PIECE (piece, plan)
+        found = found || points_into(piece->before.bytes, piece->size, address, allocation->size);
+    return found && plan->launches;
+}
+
+static bool load_inputs(struct extraction *x) {
+    PLAN_EACH_PIECE (piece, &x->plan)
+        if (piece->queue && !load_input(x, piece))
+            return false;
+    for (bool more = true; more;) {
+        more = false;
+        PLAN_EACH_PIECE (piece, &x->plan) {
+            if (piece->queue || !is_pointed_to(&x->plan, piece) || !plan_reach(&x->plan, piece))
+                continue;
+            if (!(more = load_input(x, piece)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A recorded result holds leftovers wherever nothing wrote, and the extract has the fill there. Such bytes
+ * show each of two fills, the second in a replay of the source. */
+static bool needs_refill(struct extraction *x, const unsigned char *recorded, const unsigned char *drafted,
+                         uint64_t size) {
+    uint64_t at = 0;
+    while (at < size && (drafted[at] != FILL_FIRST || recorded[at] == FILL_FIRST))
+        at++;
+    struct pass_settings settings = x->settings;
+    settings.fill = FILL_SECOND;
+    return at < size &&
+           (x->refilled.report || run_probe(x, x->plan.trace, settings,
+                                            (struct probe){.before = x->plan.range.last + 1}, &x->refilled));
+}
+
+static void drop_leftovers(struct extraction *x, unsigned char *recorded, const unsigned char *drafted,
+                           const unsigned char *refilled, uint64_t size) {
+    for (uint64_t i = 0; refilled && i < size; i++) {
+        if (drafted[i] == FILL_FIRST && refilled[i] == FILL_SECOND) {
+            recorded[i] = FILL_FIRST;
+            x->leftovers++;
+        }
+    }
+}
+
+static const unsigned char *result_of(const struct pass *pass, uint64_t call, uint64_t size,
+                                      struct buffer *bytes) {
+    struct payload payload = {0};
+    bool found = pass->results && trace_payload(pass->results, call, DATA_RESULT, 0, &payload) &&
+                 trace_load(pass->results, &payload, bytes) && bytes->size == size;
+    payload_free(&payload);
+    return found ? (unsigned char *)bytes->data : NULL;
+}
+
+static void list_result(void *extraction, const struct data *data, uint64_t call, unsigned char *bytes) {
+    (void)data, (void)bytes;
+    buffer_append(&((struct extraction *)extraction)->draft_calls, &call, sizeof call);
+}
+
+static void settle_result(void *extraction, const struct data *data, uint64_t call, unsigned char *bytes) {
+    struct extraction *x = extraction;
+    struct buffer first = {0}, second = {0};
+    call = x->results < BUFFER_COUNT(&x->draft_calls, uint64_t)
+               ? BUFFER_ITEMS(&x->draft_calls, uint64_t)[x->results++]
+               : 0;
+    const unsigned char *drafted = result_of(&x->draft, call, data->size, &first);
+    if (drafted && needs_refill(x, bytes, drafted, data->size))
+        drop_leftovers(x, bytes, drafted, result_of(&x->refilled, data->call, data->size, &second),
+                       data->size);
+    buffer_free(&first);
+    buffer_free(&second);
+}
+
+static void drop_output(struct piece *piece) {
+    free(piece->after.bytes);
+    free(piece->after.is_recorded);
+    piece->after = (struct holding){0};
+}
+
+/* Returns whether the draft gave what is now expected. */
+static bool load_output(struct extraction *x, struct piece *piece) {
+    struct buffer first = {0}, second = {0};
+    struct holding *after = &piece->after;
+    const unsigned char *drafted = probed(&x->draft, piece, &first);
+    bool casts_const = drafted && !piece->is_output && x->plan.commands == 1 && !piece->is_omitted &&
+                       memcmp(drafted, piece->before.bytes, piece->size) != 0;
+    if ((piece->is_output || casts_const) && recorded_load(x->recorded, piece, true, x->error)) {
+        if (x->replayed_outputs || x->plan.gated || casts_const) {
+            memset(after->is_recorded, false, piece->size);
+            after->recorded = 0;
+        }
+        if (drafted)
+            complete(after, piece->size, drafted);
+        if (drafted && needs_refill(x, after->bytes, drafted, piece->size))
+            drop_leftovers(x, after->bytes, drafted, probed(&x->refilled, piece, &second), piece->size);
+    }
+    if (!drafted && after->recorded < piece->size)
+        drop_output(piece);
+    bool agrees = !after->bytes || (drafted && !memcmp(after->bytes, drafted, piece->size));
+    buffer_free(&first);
+    buffer_free(&second);
+    return agrees;
+}
+
+static bool same_results(struct trace *expected, struct trace *found) {
+    struct payload a = {0}, b = {0};
+    bool same = true;
+    while (same && trace_next_payload(expected, &a))
+        same = trace_payload(found, a.data.call, a.data.role, a.data.index, &b) &&
+               a.hashes.size == b.hashes.size && !memcmp(a.hashes.data, b.hashes.data, a.hashes.size);
+    payload_free(&a);
+    payload_free(&b);
+    return same;
+}
+
+/* Leaves out each output's earlier contents if the draft gives the same with either fill in their place. */
+static void omit_inputs(struct extraction *x, struct trace *draft, struct pass_settings settings) {
+    static const uint8_t FILLS[] = {FILL_FIRST, FILL_SECOND};
+    struct probe probe = {.before = PROBE_CALL};
+    size_t tried = 0;
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        if (!piece->after.bytes || !piece->existed || piece->is_omitted ||
+            memory_is_fine_grained(&piece->root) || ++tried > MOST_OMISSIONS_TRIED)
+            continue;
+        buffer_append(&probe.skipped, &piece->upload, sizeof piece->upload);
+        piece->is_omitted = true;
+        for (size_t i = 0; piece->is_omitted && i < COUNT_OF(FILLS); i++) {
+            struct pass pass = {0};
+            settings.fill = FILLS[i];
+            piece->is_omitted = run_probe(x, draft, settings, probe, &pass) &&
+                                pass.report->ending == PASS_DONE &&
+                                same_results(x->draft.results, pass.results);
+            pass_free(&pass);
+        }
+        probe.skipped.size -= piece->is_omitted ? 0 : sizeof piece->upload;
+    }
+    buffer_free(&probe.skipped);
+}
+
+static bool load_outputs(struct extraction *x, struct trace *draft) {
+    struct pass_settings settings = x->settings;
+    settings.timings = true; /* for the description of the device */
+    int64_t started = timing_now();
+    if (!run_probe(x, draft, settings, (struct probe){.before = PROBE_CALL}, &x->draft))
+        return false;
+    /* A kernel may loop for ever on the fill. */
+    settings.timeout = 1 + 3e-9 * (double)(timing_now() - started);
+    bool agrees = x->draft.report->ending == PASS_DONE;
+    PLAN_EACH_PIECE (piece, &x->plan)
+        if (piece->queue && !error_is_set(x->error))
+            agrees &= load_output(x, piece);
+    if (agrees)
+        omit_inputs(x, draft, settings);
+    return trace_ok(x->draft.results, x->error) && !error_is_set(x->error);
+}
+
+static void name_recording(struct extraction *x) {
+    struct database *database = &x->plan.trace->database;
+    char *derived = trace_text(x->plan.trace, "derived");
+    char *device = database_text(
+        database,
+        DATABASE_SQL(database,
+                     "SELECT group_concat(DISTINCT name || ' (' || platform || ')') FROM devices WHERE id IN"
+                     " (SELECT device FROM enqueues WHERE call_id BETWEEN ? AND ?)",
+                     value_number(x->plan.range.first), value_number(x->plan.range.last)));
+    if (derived)
+        buffer_printf(&x->recorded_on, "taken from the %s", derived);
+    else
+        buffer_printf(&x->recorded_on, "recorded on %s", device ? device : "an unknown device");
+    free(derived);
+    free(device);
+}
+
+/* The trace names the device that gave the expected outputs, on which a replay compares them exactly. */
+static void prepare_final(struct extraction *x) {
+    const struct pass_report *report = x->draft.report;
+    bool recorded = x->draft_calls.size || report->ending != PASS_DONE;
+    uint64_t bytes = 0;
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        recorded |= piece->after.recorded > 0;
+        bytes += piece->queue ? piece->size * x->plan.commands : 0;
+    }
+    buffer_printf(&x->replayed_on, "replayed on %s", report->device);
+    x->script.replayed_on = buffer_text(&x->replayed_on);
+    x->script.devices = recorded || report->same_device ? x->plan.trace : x->draft.results;
+    x->script.hangs = report->ending == PASS_HUNG;
+    x->script.level = bytes > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
+    x->script.result = settle_result;
+}
+
+char *extraction_run(struct extraction *x, struct trace *trace, struct call_range range,
+                     struct error *error) {
+    struct buffer draft = {0}, path = {0};
+    x->error = error;
+    x->settings.fill = FILL_FIRST;
+    if (!plan_make(&x->plan, trace, range, error) || !(x->settings.folder = pass_make_folder(error)))
+        return NULL;
+    if (!(x->recorded = recorded_find(&x->plan)))
+        error_set(error, "out of memory");
+    name_recording(x);
+    buffer_printf(&draft, "%s/draft", x->settings.folder);
+    buffer_printf(&path, "%s/extract", x->settings.folder);
+    x->script = (struct script){&x->plan,
+                                x->anonymous,
+                                .level = 1,
+                                .devices = trace,
+                                .recorded_on = buffer_text(&x->recorded_on),
+                                .replayed_on = "replayed",
+                                .result = list_result,
+                                .context = x};
+    struct trace *drafted = NULL;
+    if (x->recorded && trace_ok(trace, error) && load_inputs(x) &&
+        script_write(&x->script, buffer_text(&draft), error) &&
+        (drafted = trace_open(buffer_text(&draft), error)) && load_outputs(x, drafted)) {
+        prepare_final(x);
+        script_write(&x->script, buffer_text(&path), error);
+    }
+    pass_free(&x->draft);
+    trace_close(drafted);
+    buffer_free(&draft);
+    if (error_is_set(error))
+        buffer_free(&path);
+    return path.data;
+}
+
+void extraction_free(struct extraction *x) {
+    recorded_free(x->recorded);
+    plan_free(&x->plan);
+    pass_free(&x->prefix);
+    pass_free(&x->refilled);
+    buffer_free(&x->draft_calls);
+    buffer_free(&x->recorded_on);
+    buffer_free(&x->replayed_on);
+}

@@ -1,0 +1,63 @@
+/* What an extract holds: the commands of a range, the objects that they need, and the contents of memory. */
+#pragma once
+
+#include "replay/extract/effects.h"
+#include "tool/message.h"
+
+/* The bytes of a piece at one moment. */
+struct holding {
+    unsigned char *bytes; /* NULL until they are looked for */
+    bool *is_recorded;    /* for each byte */
+    uint64_t recorded;    /* how many are */
+};
+
+/* A stretch of an object that owns its bytes, used by the range. Pieces do not overlap. */
+struct piece {
+    struct memory root;
+    uint64_t offset, size;
+    uint64_t queue;  /* on which it is uploaded and read back; 0 if the range is not seen to use it */
+    bool existed;    /* before the range */
+    bool written;    /* something could write it before the range */
+    bool is_output;  /* a command on the device could write it in the range */
+    bool is_omitted; /* its earlier contents make no difference, or nothing wrote them: it starts filled */
+    struct holding before, after;
+    uint64_t upload; /* the call that gives it its contents, in the trace that was last written */
+};
+
+struct plan {
+    struct trace *trace;
+    struct call_range range; /* from its first command to its last */
+    uint64_t commands, launches;
+    uint64_t queue;       /* of the first command */
+    bool gated;           /* a user event could reorder the commands */
+    struct table queues;  /* struct queue: those that the range uses */
+    struct buffer pieces; /* sorted by root and offset */
+    struct buffer values; /* uint64_t: the words of by-value arguments, which may be pointers */
+    struct table nodes[OBJECT_COUNT];
+};
+
+#define PLAN_EACH_PIECE(piece, plan)                                           \
+    for (struct piece * (piece) = BUFFER_ITEMS(&(plan)->pieces, struct piece); \
+         (piece) && (piece) < BUFFER_ITEMS(&(plan)->pieces, struct piece) +    \
+                                  BUFFER_COUNT(&(plan)->pieces, struct piece); \
+         (piece)++)
+
+/* False, with `error` set, if the range has no command or one that cannot be cut out. The plan must be freed
+ * even then. */
+bool plan_make(struct plan *plan, struct trace *trace, struct call_range range, struct error *error);
+void plan_free(struct plan *plan);
+
+bool plan_needs(const struct plan *plan, enum api_object type, uint64_t id);
+
+/* Takes in an allocation that a stored pointer may lead to. False if it is in already, or cannot be reached.
+ */
+bool plan_reach(struct plan *plan, struct piece *piece);
+
+/* Gives each piece that an effect touches, then NULL. `piece` is the one before, or NULL for the first. */
+struct piece *plan_next_touched(const struct plan *plan, const struct effect *effect, struct piece *piece);
+
+/* A piece as a region of its root. */
+static inline struct region piece_region(const struct piece *piece) {
+    return piece->root.kind == MEMORY_IMAGE ? transfer_whole(&piece->root)
+                                            : region_linear(piece->root.id, piece->offset, piece->size);
+}

@@ -1,0 +1,60 @@
+#include "replay/extract/probe.h"
+
+#include "driver/access.h"
+#include "replay/flights.h"
+#include "replay/waits.h"
+
+#include <stdlib.h>
+
+/* What was entered before the probe runs before it, whatever it waited for. */
+static void open_gates(struct player *player) {
+    const struct live *event;
+    for (size_t cursor = 0; (event = table_next(&player->live[OBJECT_EVENT], &cursor));)
+        if (event->as_event.unset)
+            clSetUserEventStatus(event->handle, CL_COMPLETE);
+    player->unset_user_events = 0;
+}
+
+static void take(struct player *player, uint64_t id) {
+    const struct memory *shape = objects_memory(&player->walk.objects, id);
+    const struct live *memory = player_find(player, OBJECT_MEMORY, id);
+    struct live *context = memory ? memory->context : NULL;
+    if (!shape || !context)
+        return;
+    if (!context->as_context.own)
+        context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
+    void *bytes = player_alloc(player, access_size(shape));
+    struct flight flight = {.result = {PROBE_CALL, DATA_SHARED, id, .memory = id},
+                            .region = region_linear(0, 0, access_size(shape)),
+                            .base = bytes};
+    cl_event done = NULL;
+    if (access_read(&(struct access_target){player->cl, context->as_context.own, shape, memory->handle},
+                    bytes, NULL, &done) == CL_SUCCESS &&
+        clWaitForEvents(1, &done) == CL_SUCCESS)
+        flights_store(player, &flight);
+    if (done)
+        clReleaseEvent(done);
+    free(bytes);
+}
+
+void probe_take(struct player *player) {
+    const struct probe *probe = player->settings->probe;
+    if (!probe || player->stopped)
+        return;
+    player->stopped = true;
+    open_gates(player);
+    waits_at_end(player);
+    for (size_t i = 0; player->report->ending == PASS_RUNNING && i < BUFFER_COUNT(&probe->memories, uint64_t);
+         i++)
+        take(player, BUFFER_ITEMS(&probe->memories, uint64_t)[i]);
+}
+
+bool probe_admits(struct player *player) {
+    const struct probe *probe = player->settings->probe;
+    if (probe && player->walk.call.id >= probe->before)
+        probe_take(player);
+    for (size_t i = 0; probe && i < BUFFER_COUNT(&probe->skipped, uint64_t); i++)
+        if (BUFFER_ITEMS(&probe->skipped, uint64_t)[i] == player->walk.call.id)
+            return false;
+    return !probe || !player->stopped;
+}

@@ -1,0 +1,146 @@
+#include "replay/extract/report.h"
+
+#include "judge/findings.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_LISTED = 40 };
+
+static void put_line(struct buffer *out, const char *indent, const char *name, const char *text) {
+    buffer_printf(out, "%s%-14s", indent, name);
+    text_plain(out, text, strlen(text), false);
+    buffer_puts(out, "\n");
+}
+
+/* A line for each row, which is a text. A second column is a size to put first. */
+static void put_rows(struct buffer *out, const char *indent, struct trace *trace, const char *sql,
+                     const char *name) {
+    sqlite3_stmt *row = DATABASE_QUERY(&trace->database, sql);
+    struct buffer text = {0};
+    while (database_step(&trace->database, row)) {
+        const char *value = (const char *)sqlite3_column_text(row, 0);
+        buffer_clear(&text);
+        if (sqlite3_column_count(row) > 1)
+            buffer_printf(&text, "%s, ", text_size(sqlite3_column_int64(row, 1)).text);
+        buffer_puts(&text, value ? value : "unknown");
+        put_line(out, indent, name, buffer_text(&text));
+    }
+    buffer_free(&text);
+}
+
+static void put_pieces(struct buffer *out, const struct extraction *extraction, bool after) {
+    struct buffer text = {0};
+    size_t count = 0;
+    PLAN_EACH_PIECE (piece, &extraction->plan) {
+        if (!(after ? piece->after.bytes && !extraction->script.hangs : piece->queue && piece->existed) ||
+            ++count > MOST_LISTED)
+            continue;
+        buffer_clear(&text);
+        buffer_printf(&text, "%s of %s, ", text_size(piece->size).text,
+                      memory_name(piece->root.kind, piece->root.id).text);
+        script_print_origin(&text, &extraction->script, piece, after);
+        put_line(out, "  ", after ? "expected:" : "input:", buffer_text(&text));
+    }
+    if (count > MOST_LISTED)
+        buffer_printf(out, "  %-14sand %zu more, which the `marks` view lists\n", "", count - MOST_LISTED);
+    buffer_free(&text);
+}
+
+void report_contents(struct buffer *out, const struct extraction *extraction, struct trace *extract,
+                     const char *path) {
+    static const struct {
+        const char *name, *sql;
+    } PARTS[] = {
+        {"calls:", "SELECT derived || ': ' || (SELECT count(*) || iif(count(*) = 1, ' launch', ' launches')"
+                   " FROM launches) FROM session"},
+        {"source:",
+         "SELECT 'program ' || program, length(CAST(text AS BLOB)) FROM t_source WHERE text IS NOT NULL"},
+        {"included:", "SELECT DISTINCT path, length(CAST(source AS BLOB)) FROM includes"},
+        {"binary:", "SELECT 'a compiled program', size FROM t_data WHERE memory IS NULL"},
+        {"options:", "SELECT DISTINCT options FROM programs WHERE trim(options) != ''"},
+        {"build log:", "SELECT 'program ' || id, length(CAST(log AS BLOB)) FROM programs WHERE log != ''"},
+        {"device:", "SELECT DISTINCT name || ', with its properties' FROM devices"},
+        {"command line:", "SELECT ifnull(command, 'left out') FROM session"},
+        {"host name:", "SELECT ifnull(host, 'left out') FROM session"},
+        {"environment:",
+         "SELECT trim(replace(environment, char(10), ' ')) FROM session WHERE environment != ''"},
+        {"data:", "SELECT 'in all before compression', total(size) FROM t_data WHERE memory"}};
+    struct stat file = {0};
+    stat(path, &file);
+    text_plain(out, path, strlen(path), false);
+    buffer_printf(out, " (%s) holds:\n", text_size(file.st_size).text);
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        put_rows(out, "  ", extract, PARTS[i].sql, PARTS[i].name);
+    put_pieces(out, extraction, false);
+    put_pieces(out, extraction, true);
+    if (extraction->leftovers)
+        buffer_printf(out, "  %-14s%s that nothing wrote are expected to keep the fill 0x%X\n",
+                      "unwritten:", text_size(extraction->leftovers).text, FILL_FIRST);
+    if (!extraction->anonymous)
+        buffer_puts(
+            out,
+            "--anonymous leaves out the command line, host name, environment, build logs and folders.\n");
+}
+
+/* Text from a trace stands only in indented blocks, where Markdown reads no markup. */
+static void put_block(struct buffer *out, const struct buffer *text) {
+    for (const char *at = buffer_text(text), *end; *at; at = end + (*end != 0)) {
+        end = strchrnul(at, '\n');
+        buffer_puts(out, end > at ? "    " : "");
+        text_plain(out, at, end - at, false);
+        buffer_puts(out, "\n");
+    }
+}
+
+void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct trial *trial) {
+    static const char *const TITLES[] = {[OUTCOME_MATCH] = "An OpenCL reproducer",
+                                         [OUTCOME_INCOMPLETE] = "An OpenCL reproducer",
+                                         [OUTCOME_DIFFER] = "Wrong result from OpenCL",
+                                         [OUTCOME_HUNG] = "Hang in OpenCL",
+                                         [OUTCOME_CRASHED] = "Crash in OpenCL"};
+    struct trace *tested = BUFFER_ITEMS(&trial->tested, struct pass)->results;
+    struct trace *sides[] = {extract, tested};
+    struct buffer text = {0}, file = {0};
+    struct value device = value_number(database_integer(
+        &extract->database, DATABASE_QUERY(&extract->database, "SELECT device FROM t_queue ORDER BY id"), 0));
+    char *name = NULL;
+    buffer_printf(out, "### %s\n\n", TITLES[judgement_outcome(trial->judgement)]);
+    put_rows(
+        out, "    ", extract,
+        "SELECT kernel || ', global size ' || global_size || ', local size ' || ifnull(local_size, 'auto')"
+        " FROM launches GROUP BY 1 ORDER BY min(call_id) LIMIT 10",
+        "kernel:");
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        struct database *database = &sides[side]->database;
+        static const char INFO[] = "SELECT value FROM t_device_info WHERE device = ? AND name = ?";
+        char *driver =
+            database_text(database, DATABASE_SQL(database, INFO, device, value_text("CL_DRIVER_VERSION")));
+        char *version =
+            database_text(database, DATABASE_SQL(database, INFO, device, value_text("CL_DEVICE_VERSION")));
+        free(name);
+        name = database_text(database, DATABASE_SQL(database, INFO, device, value_text("CL_DEVICE_NAME")));
+        buffer_clear(&text);
+        buffer_printf(&text, "%s, driver %s, %s", name ? name : "unknown", driver ? driver : "unknown",
+                      version ? version : "unknown");
+        put_line(out, "    ", side ? "tested on:" : "expected on:", buffer_text(&text));
+        free(driver);
+        free(version);
+    }
+    buffer_puts(out, "\nReplaying the attached trace with cltape " CLTAPE_VERSION " gives:\n\n");
+    buffer_clear(&text);
+    report_text(&text, trial->judgement);
+    put_block(out, &text);
+    buffer_puts(out, "\nTo reproduce it, or to turn it into a C program that needs only OpenCL:\n\n");
+    buffer_puts(&file, *basename(path) == '-' ? "./" : "");
+    text_shell(&file, basename(path));
+    buffer_clear(&text);
+    buffer_printf(&text, "cltape replay %s --device ", buffer_text(&file));
+    text_shell(&text, name ? name : "0:0");
+    buffer_printf(&text, "\ncltape export %s --format c -o reproducer\n", buffer_text(&file));
+    put_block(out, &text);
+    buffer_free(&text);
+    buffer_free(&file);
+    free(name);
+}

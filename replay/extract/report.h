@@ -1,0 +1,11 @@
+/* What `extract` prints: all that the file holds, and a Markdown text for the bug report. */
+#pragma once
+
+#include "replay/extract/extraction.h"
+#include "replay/trial.h"
+
+/* `extract` is the finished file at `path`, and `trial` its replay on the device under test. Errors are the
+ * trace's. */
+void report_contents(struct buffer *out, const struct extraction *extraction, struct trace *extract,
+                     const char *path);
+void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct trial *trial);

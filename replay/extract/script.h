@@ -1,0 +1,27 @@
+/* Writes a plan as a trace: the objects that it needs, their contents, its commands one after the other, and
+ * the reads that check its outputs. Objects keep their ids. A mark before each payload says where it came
+ * from.
+ */
+#pragma once
+
+#include "replay/extract/plan.h"
+
+struct script {
+    struct plan *plan;
+    bool anonymous;
+    int level;             /* of zstd */
+    bool hangs;            /* the last wait is written as one that never returned */
+    struct trace *devices; /* whose descriptions of the devices to store */
+    const char *recorded_on, *replayed_on;
+
+    /* If set, may change a recorded result before it is stored. `call` is its call in the new trace. */
+    void (*result)(void *context, const struct data *data, uint64_t call, unsigned char *bytes);
+    void *context;
+};
+
+/* A piece is read back if its `after` has bytes. */
+bool script_write(const struct script *script, const char *path, struct error *error);
+
+/* Where the piece's bytes before or after the range came from: "recorded on NAME". */
+void script_print_origin(struct buffer *out, const struct script *script, const struct piece *piece,
+                         bool after);
