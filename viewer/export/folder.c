@@ -27,8 +27,10 @@ void folder_put(const struct folder *folder, const char *name, const void *bytes
 }
 
 void folder_put_sources(const struct folder *folder, const struct sources *sources) {
-    for (const struct source_file *file = sources->files; file < sources->files + sources->count; file++)
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct source_file *file = &sources->files[i];
         folder_put(folder, file->name, buffer_text(&file->text), file->text.size);
+    }
 }
 
 void folder_put_payload(const struct folder *folder, FILE *stream, const struct payload *payload) {
