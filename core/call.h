@@ -54,3 +54,17 @@ static inline uint64_t call_queue_properties(const struct call *call) {
     value_property(call_input(call, ROLE_PROPERTIES), CL_QUEUE_PROPERTIES, &properties);
     return properties;
 }
+
+/* The event that a query showed to have ended, or 0. */
+static inline uint64_t call_shows_ended(const struct call *call) {
+    const struct value *answer = &call->outputs[OUTPUT_INFO];
+    int64_t shown = 0;
+    if (value_size(answer) == sizeof(cl_int) || value_size(answer) == sizeof shown)
+        memcpy(&shown, answer->bytes, answer->count);
+    bool ended = call->function->id == API_clGetEventProfilingInfo
+                     ? shown && call_number(call, ROLE_NAME) >= CL_PROFILING_COMMAND_END
+                     : call->function->id == API_clGetEventInfo &&
+                           call_number(call, ROLE_NAME) == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+                           value_size(answer) && (cl_int)shown <= CL_COMPLETE;
+    return ended && call_succeeded(call) ? value_as_number(&call->inputs[0]) : 0;
+}

@@ -133,13 +133,14 @@ static void pairs(struct printer *p, const struct value *list, bool pointers) {
     put(p, "]", "]");
 }
 
+const char *const print_image_fields[DESC_COUNT] = {
+    "image_type",      "image_width",       "image_height",   "image_depth", "image_array_size",
+    "image_row_pitch", "image_slice_pitch", "num_mip_levels", "num_samples", "mem_object"};
+
 static void image_desc(struct printer *p, const struct value *desc) {
-    static const char *const FIELDS[DESC_COUNT] = {
-        "image_type",      "image_width",       "image_height",   "image_depth", "image_array_size",
-        "image_row_pitch", "image_slice_pitch", "num_mip_levels", "num_samples", "mem_object"};
     put(p, "{", "{");
     for (int i = 0; i < DESC_COUNT; i++) {
-        key(p, FIELDS[i], i == 0);
+        key(p, print_image_fields[i], i == 0);
         (i == DESC_TYPE ? constant : i == DESC_MEMORY ? id : number)(p, value_item(desc, i));
     }
     put(p, "}", "}");

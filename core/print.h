@@ -20,3 +20,6 @@ void print_sizes(struct buffer *out, const struct value *list);
 
 /* CL_DEVICE_PARTITION_BY_COUNTS 1 1 */
 void print_partition(struct buffer *out, const struct value *list);
+
+/* The members of cl_image_desc. */
+extern const char *const print_image_fields[DESC_COUNT];

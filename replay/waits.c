@@ -104,19 +104,7 @@ void waits_for_events(struct player *player, struct issue *issue) {
 
 /* Queries are not made again, but one that showed a command to have ended is a wait. */
 void waits_query(struct player *player, struct issue *issue) {
-    const struct call *call = issue->call;
-    const struct value *answer = &call->outputs[OUTPUT_INFO];
-    int64_t shown = 0;
-    if (value_size(answer) == sizeof(cl_int) || value_size(answer) == sizeof shown)
-        memcpy(&shown, answer->bytes, answer->count);
-    bool ended = call->function->id == API_clGetEventProfilingInfo
-                     ? shown && call_number(call, ROLE_NAME) >= CL_PROFILING_COMMAND_END
-                     : call->function->id == API_clGetEventInfo &&
-                           call_number(call, ROLE_NAME) == CL_EVENT_COMMAND_EXECUTION_STATUS &&
-                           value_size(answer) && (cl_int)shown <= CL_COMPLETE;
-    const struct live *event = ended && call_succeeded(call)
-                                   ? player_find(player, OBJECT_EVENT, value_as_number(&call->inputs[0]))
-                                   : NULL;
+    const struct live *event = player_find(player, OBJECT_EVENT, call_shows_ended(issue->call));
     if (event)
         waits_defer(player, event->handle);
 }
