@@ -5,19 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *buffer_reserve(struct buffer *buffer, size_t more) {
-    if (more >= buffer->capacity - buffer->size) {
-        size_t capacity = buffer->size + more + buffer->capacity / 2 + 64;
-        char *data = more < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
-        if (!data) {
-            buffer->failed = true;
-            return NULL;
-        }
-        buffer->data = data;
-        buffer->capacity = capacity;
-        data[buffer->size] = 0;
+void *buffer_grow(struct buffer *buffer, size_t more) {
+    size_t capacity = buffer->size + more + buffer->capacity / 2 + 64;
+    char *data = more < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
+    if (!data) {
+        buffer->failed = true;
+        return NULL;
     }
-    return buffer->data + buffer->size;
+    buffer->data = data;
+    buffer->capacity = capacity;
+    data[buffer->size] = 0;
+    return data + buffer->size;
 }
 
 void *buffer_extend(struct buffer *buffer, size_t more) {
@@ -27,15 +25,6 @@ void *buffer_extend(struct buffer *buffer, size_t more) {
         buffer->size += more;
     }
     return room;
-}
-
-void buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
-    char *room = buffer_reserve(buffer, size);
-    if (room && size) {
-        memcpy(room, bytes, size);
-        room[size] = 0;
-        buffer->size += size;
-    }
 }
 
 void buffer_puts(struct buffer *buffer, const char *text) {

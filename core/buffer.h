@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 struct buffer {
     char *data; /* followed by a NUL once anything was appended */
@@ -12,13 +13,26 @@ struct buffer {
     bool failed;
 };
 
+/* The slow path of buffer_reserve(). */
+void *buffer_grow(struct buffer *buffer, size_t more);
+
 /* Makes room for `more` bytes after the end and returns that room, or NULL. The size stays. */
-void *buffer_reserve(struct buffer *buffer, size_t more);
+static inline void *buffer_reserve(struct buffer *buffer, size_t more) {
+    return more < buffer->capacity - buffer->size ? buffer->data + buffer->size : buffer_grow(buffer, more);
+}
 
 /* Grows the buffer by `more` zeroed bytes and returns them, or NULL. */
 void *buffer_extend(struct buffer *buffer, size_t more);
 
-void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+static inline void buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
+    char *room = buffer_reserve(buffer, size);
+    if (room && size) {
+        memcpy(room, bytes, size);
+        room[size] = 0;
+        buffer->size += size;
+    }
+}
+
 void buffer_puts(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);

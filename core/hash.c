@@ -19,5 +19,10 @@ struct hash hash_bytes(const void *bytes, size_t size) {
 #endif
 #endif
     XXH128_hash_t hash = XXH3_128bits(bytes, size);
+#ifdef HASH_VARIANT
+    /* GCC 12 leaves this out here. Without it, all later SSE code in the thread is slow, the program's too.
+     */
+    __builtin_ia32_vzeroupper();
+#endif
     return (struct hash){hash.low64, hash.high64};
 }

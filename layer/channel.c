@@ -77,6 +77,7 @@ static inline struct reservation reserve(enum record_type type, size_t size) {
     if (r->state != RING_RECORDING ? !check_writer() : !fits(end, r->tail) && !wait_for_room(end))
         return (struct reservation){0};
     struct ring_record *record = ring_at(r, position);
+    __builtin_prefetch(ring_at(r, end + 512), 1); /* the next atomic addition would wait for a miss here */
     record->type = type;
     record->calls = head;
     record->size = size;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { COLLECT_EVERY = 1024, MOST_LOOKED_PAST = 64 };
+enum { COLLECT_EVERY = 1024, MOST_LOOKED_PAST = 64, OLD_NS = 5000000 };
 
 struct waiting {
     struct timed_command command;
@@ -19,6 +19,7 @@ struct lane {
     struct object *queue;
     uint64_t queue_id;
     _Atomic size_t count;
+    _Atomic int64_t busy_since; /* when it last stopped being empty */
     pthread_mutex_t lock;
     struct buffer incoming; /* under the lock */
     atomic_flag collecting;
@@ -99,6 +100,12 @@ void commands_collect(void) {
         collect(lane);
 }
 
+void commands_collect_old(int64_t now) {
+    for (struct lane *lane = lanes; lane; lane = lane->next)
+        if (now - lane->busy_since > OLD_NS)
+            collect(lane);
+}
+
 void commands_wait_for(struct invocation *invocation, cl_event event) {
     uint64_t *count = invocation_wait_count(invocation);
     const cl_event *given = invocation_pointer(invocation, ROLE_WAIT_LIST);
@@ -164,6 +171,8 @@ void commands_after(struct invocation *invocation) {
     buffer_append(&lane->incoming, &waiting, sizeof waiting);
     size_t count = ++lane->count;
     pthread_mutex_unlock(&lane->lock);
+    if (count == 1)
+        lane->busy_since = call->end;
     if (count % COLLECT_EVERY == 0)
         collect(lane);
 }

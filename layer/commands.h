@@ -15,6 +15,10 @@ void commands_wait_for(struct invocation *invocation, cl_event event);
 /* Sends the timings of the commands that have ended, and releases their events. */
 void commands_collect(void);
 
+/* The same, for the queues that have not been looked at for a while. Before a wait, asking costs some drivers
+ * far more than after it. */
+void commands_collect_old(int64_t now);
+
 /* A reference of the layer's own to an event, which the program's queries do not count. */
 void commands_hold(cl_event event);
 void commands_let_go(cl_event event);

@@ -188,8 +188,10 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     send_entry(&invocation, command || function->result == OBJECT_MEMORY ? sites_note(site) : 0);
 
     bool syncs = (function->flags & API_SYNC) || invocation_word(&invocation, ROLE_BLOCKING);
-    if (syncs) /* held events would keep objects alive; and this call may never return */
-        commands_collect();
+    if (syncs && (function->operation == OP_RELEASE || function->operation == OP_QUERY))
+        commands_collect(); /* held events would keep objects alive, and show in their counts */
+    else if (syncs)
+        commands_collect_old(call->start); /* this call may never return */
     if (hooks->before)
         hooks->before(&invocation);
     if (invocation_word(&invocation, ROLE_CALLBACK))
@@ -213,7 +215,7 @@ static uint64_t record(const struct api_function *function, void *target, uint64
         hooks->after(&invocation);
     if (command)
         commands_after(&invocation);
-    if (syncs && function->operation != OP_RELEASE)
+    if (syncs && function->operation != OP_RELEASE && function->operation != OP_QUERY)
         commands_collect();
     if (function->operation == OP_QUERY || function->positions[ROLE_RETURNED])
         capture_answers(&invocation);

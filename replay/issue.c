@@ -92,6 +92,9 @@ static handler *const BY_OPERATION[OP_COUNT] = {
 };
 
 void *issue_alloc(struct player *player, struct issue *issue, size_t size) {
+    size_t words = size / 8 + 1;
+    if (words <= COUNT_OF(player->scratch) - issue->scratch_used)
+        return memset(&player->scratch[(issue->scratch_used += words) - words], 0, words * 8);
     void *memory = player_alloc(player, size);
     buffer_append(&issue->allocations, &memory, sizeof memory);
     return memory;

@@ -52,6 +52,7 @@ struct player {
 
     struct buffer payloads; /* struct payload: those of the current call */
     struct payload next_payload;
+    uint64_t scratch[256]; /* for the current call's arguments */
 
     /* Each belongs to one module. */
     struct flights *flights;
@@ -73,6 +74,7 @@ struct issue {
     cl_event event; /* of a command, if it has one; released after the handler */
     bool needs_event;
     struct live *queue;
+    size_t scratch_used;
     struct buffer allocations; /* void *, freed after the handler */
 };
 

@@ -79,7 +79,8 @@ static int rows_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid) {
     return SQLITE_OK;
 }
 
-void batch_start(struct batch *batch, struct database *database, const char *name, const char *insert) {
+void batch_start(struct batch *batch, struct database *database, const char *name, const char *insert,
+                 const char *append) {
     static const sqlite3_module MODULE = {.xConnect = rows_connect,
                                           .xBestIndex = rows_best_index,
                                           .xDisconnect = rows_disconnect,
@@ -92,12 +93,21 @@ void batch_start(struct batch *batch, struct database *database, const char *nam
                                           .xRowid = rows_rowid};
     batch->database = database;
     batch->insert = insert;
+    batch->append = append;
+    batch->last_id = -1;
     if (sqlite3_create_module(database->db, name, &MODULE, batch) != SQLITE_OK)
         database_fail(database);
 }
 
 void batch_flush(struct batch *batch) {
+    bool in_sequence = batch->append && batch->last_id >= 0;
+    for (int i = 0; batch->last_id >= 0 && i < batch->count; i++) {
+        in_sequence &= batch->rows[i][0] == batch->last_id + 1;
+        if (batch->rows[i][0] > batch->last_id)
+            batch->last_id = batch->rows[i][0];
+    }
     if (batch->count)
-        database_run(batch->database, DATABASE_QUERY(batch->database, batch->insert));
+        database_run(batch->database,
+                     DATABASE_QUERY(batch->database, in_sequence ? batch->append : batch->insert));
     batch->count = 0;
 }

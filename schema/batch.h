@@ -16,8 +16,10 @@ struct batch {
 };
 
 /* Makes the rows readable as a table of this name, with columns c0, c1 and so on. `insert` copies them from
- * it. */
-void batch_start(struct batch *batch, struct database *database, const char *name, const char *insert);
+ * it. `append`, if not NULL, does so with no id, which spares SQLite a search: it is used when c0 holds the
+ * next ids. */
+void batch_start(struct batch *batch, struct database *database, const char *name, const char *insert,
+                 const char *append);
 void batch_flush(struct batch *batch);
 
 /* The next row, to be filled in. */

@@ -24,9 +24,11 @@ static struct store *connect_store(const char *path, struct error *error) {
     store->level = 1;
     if (database_open(&store->database, path, SQLITE_OPEN_READWRITE)) {
         batch_start(&store->calls, &store->database, "new_calls",
-                    "INSERT OR REPLACE INTO t_call SELECT * FROM new_calls");
+                    "INSERT OR REPLACE INTO t_call SELECT * FROM new_calls",
+                    "INSERT OR FAIL INTO t_call (thread, argset, start, status, duration, overlap) SELECT "
+                    "c1, c2, c3, c4, c5, c6 FROM new_calls");
         batch_start(&store->timings, &store->database, "new_timings",
-                    "INSERT OR REPLACE INTO t_timing SELECT c0, c1, c2, c3, c4, c5 FROM new_timings");
+                    "INSERT OR REPLACE INTO t_timing SELECT c0, c1, c2, c3, c4, c5 FROM new_timings", NULL);
     }
     /* With no sync, a commit survives the death of any process, though not a power cut. */
     database_script(&store->database, "PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;"
@@ -67,6 +69,7 @@ struct store *store_create(const char *path, struct error *error) {
     database_script(database, tables_sql);
     database_script(database, views_sql);
     add_names(database);
+    store->calls.last_id = 0;
     store_set(store, "cltape_version", value_text(CLTAPE_VERSION));
     store_set(store, "format_version", value_number(TRACE_FORMAT_VERSION));
     database_script(database, "COMMIT");
@@ -85,6 +88,7 @@ bool store_commit(struct store *store) {
 
 void store_recover(struct store *store) {
     store->calls.count = store->timings.count = 0;
+    store->calls.last_id = -1;
     store->database.error = (struct error){0};
     sqlite3_exec(store->database.db, "ROLLBACK", NULL, NULL, NULL);
     database_script(&store->database, "BEGIN");
@@ -153,12 +157,23 @@ void store_timing(struct store *store, const struct timing *timing) {
     row[5] = timing->end ? timing->end - timing->start : BATCH_NULL;
 }
 
-/* Tries a sample from the middle first, so that little time goes into data that will not shrink. */
-static size_t compress(struct store *store, const char *bytes, size_t size) {
-    enum { SAMPLE = 2048 };
-    if (store->level <= 1 && size >= 8 * SAMPLE &&
-        ZSTD_isError(ZSTD_compressCCtx(store->compressor, store->packed, SAMPLE - SAMPLE / 32,
+/* Tries a sample from the middle first, so that little time goes into data that will not shrink; and in a
+ * long run of such data, only now and then. */
+static bool may_shrink(struct store *store, const char *bytes, size_t size) {
+    enum { SAMPLE = 2048, LONG_RUN = 32, SAMPLE_EVERY = 8 };
+    if (store->level > 1 || size < 8 * SAMPLE)
+        return true;
+    if (++store->incompressible > LONG_RUN && store->incompressible % SAMPLE_EVERY)
+        return false;
+    if (ZSTD_isError(ZSTD_compressCCtx(store->compressor, store->packed, SAMPLE - SAMPLE / 32,
                                        bytes + size / 2, SAMPLE, 1)))
+        return false;
+    store->incompressible = 0;
+    return true;
+}
+
+static size_t compress(struct store *store, const char *bytes, size_t size) {
+    if (!may_shrink(store, bytes, size))
         return 0;
     size_t packed =
         size < 64 ? 0

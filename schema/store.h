@@ -12,6 +12,7 @@ struct store {
     ZSTD_CCtx *compressor;
     int level; /* of zstd; callers may change it */
     char *packed;
+    uint64_t incompressible; /* large chunks in a row */
 };
 
 /* Makes a trace in `path`, which is empty or, with mode 0600, made here. NULL, with `error` set, on failure.

@@ -7,6 +7,7 @@
 #include "writer/symbols.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -80,6 +81,8 @@ int main(int argc, char **argv) {
     }
     fcntl(RING_MEMORY_FD, F_SETFD, FD_CLOEXEC);
     pthread_mutex_lock(&ring->writer_alive);
+    sched_setscheduler(0, SCHED_BATCH,
+                       &(struct sched_param){0}); /* waking up takes no core from the program */
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     struct options options = {0};

@@ -63,15 +63,19 @@ void image_advance(const struct image_kind *kind, cl_mem image) {
         return;
     }
     cl_mem buffer = test_buffer(0);
-    /* NVIDIA's driver copies one layer of a 1D array at a time. */
-    size_t layers = is_1d_array(kind) ? kind->region[1] : 1, step = kind->region[0] * PIXEL;
-    const size_t region[] = {kind->region[0], kind->region[1] / layers, kind->region[2]};
-    for (size_t i = 0; i < layers; i++)
-        CL(clEnqueueCopyImageToBuffer(cl.queue, image, buffer, (size_t[]){0, i, 0}, region, i * step,
-                                      NO_EVENTS));
-    test_advance(buffer, buffer);
-    for (size_t i = 0; i < layers; i++)
-        CL(clEnqueueCopyBufferToImage(cl.queue, buffer, image, i * step, (size_t[]){0, i, 0}, region,
-                                      NO_EVENTS));
+    /* NVIDIA's driver refuses copies between a 1D array and a buffer. */
+    if (is_1d_array(kind) && test_device_says(CL_DEVICE_VENDOR, "NVIDIA")) {
+        cl_uint pixels[COUNT];
+        CL(clEnqueueReadImage(cl.queue, image, CL_TRUE, image_origin, kind->region, 0, 0, pixels, NO_EVENTS));
+        CL(clEnqueueWriteBuffer(cl.queue, buffer, CL_TRUE, 0, BYTES, pixels, NO_EVENTS));
+        test_advance(buffer, buffer);
+        CL(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, BYTES, pixels, NO_EVENTS));
+        CL(clEnqueueWriteImage(cl.queue, image, CL_TRUE, image_origin, kind->region, 0, 0, pixels,
+                               NO_EVENTS));
+    } else {
+        CL(clEnqueueCopyImageToBuffer(cl.queue, image, buffer, image_origin, kind->region, 0, NO_EVENTS));
+        test_advance(buffer, buffer);
+        CL(clEnqueueCopyBufferToImage(cl.queue, buffer, image, 0, image_origin, kind->region, NO_EVENTS));
+    }
     CL(clReleaseMemObject(buffer));
 }

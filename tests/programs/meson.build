@@ -20,7 +20,7 @@ test_programs = {
   ],
   'special': [
     'cached_binary', 'chain', 'chatter', 'die', 'faults', 'gl_refused', 'newest_loader', 'no_result',
-    'planted', 'processes', 'random',
+    'planted', 'from_file', 'processes', 'random',
   ],
 }
 

@@ -22,7 +22,7 @@ int main(void) {
     NOT_MADE(clCreateBuffer, cl.context, 0, 0, NULL);
     NOT_MADE(clCreateBuffer, cl.context, 0, BYTES, gone);
     NOT_MADE(clCreateBuffer, cl.context, CL_MEM_COPY_HOST_PTR, BYTES, NULL);
-    NOT_MADE(clCreateBuffer, cl.context, CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR, BYTES, gone);
+    NOT_MADE(clCreateBuffer, cl.context, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 16, NULL);
     NOT_MADE(clCreateBuffer, NULL, CL_MEM_COPY_HOST_PTR, huge, small);
     NOT_MADE(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, NULL);
     NOT_MADE(clCreateProgramWithSource, cl.context, 0, gone, gone);
@@ -48,7 +48,8 @@ int main(void) {
     REFUSED(clSetKernelArg(kernel, 0, 3, small));
     test_set_buffers(kernel, buffer, buffer);
     REFUSED(clEnqueueNDRangeKernel(cl.queue, kernel, 0, NULL, gone, NULL, NO_EVENTS));
-    REFUSED(clEnqueueNDRangeKernel(cl.queue, kernel, 99, NULL, one, NULL, NO_EVENTS));
+    if (!test_device_says(CL_DEVICE_VENDOR, "NVIDIA")) /* whose driver reads the sizes first */
+        REFUSED(clEnqueueNDRangeKernel(cl.queue, kernel, 99, NULL, one, NULL, NO_EVENTS));
     REFUSED(clGetMemObjectInfo(buffer, CL_MEM_SIZE, 1, small, NULL));
     REFUSED(clGetDeviceInfo(cl.device, 0x7777, 16, small, NULL));
     REFUSED(clWaitForEvents(0, NULL));

@@ -361,7 +361,7 @@ static void close_lane(struct lane *lane) {
     }
     drain(lane);
     printf("digest %08x\n", lane->digest);
-    for (size_t i = 0; i < VIEWS; i++)
+    for (size_t i = VIEWS; i-- > 0;)
         CL(clReleaseMemObject(lane->views[i].memory));
 }
 
