@@ -71,6 +71,7 @@ struct trace *trace_open(const char *path, struct error *error) {
     struct database *database = &trace->database;
     if (database_open(database, path, SQLITE_OPEN_READONLY)) {
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+        sqlite3_limit(database->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_COUNT);
         sqlite3_drop_modules(database->db, (const char *[]){"json_each", "json_tree", NULL});
     }
     /* The transaction holds one state of a trace that is still growing. */

@@ -65,6 +65,10 @@ static void load_notes(struct walk *walk, enum note note, sqlite3_stmt *rows) {
         struct value values[NOTE_MAX_VALUES] = {0};
         for (int i = 0; i < sqlite3_column_count(rows) && i < NOTE_MAX_VALUES; i++)
             values[i] = database_column(rows, i);
+        if (note == NOTE_KERNEL && value_as_number(&values[4]) > KERNEL_MAX_ARGUMENTS)
+            error_set(&walk->trace->database.error,
+                      "%s is damaged: a kernel is past the limit of %d parameters",
+                      walk->trace->database.path, KERNEL_MAX_ARGUMENTS);
         objects_note(&walk->objects, note, values);
     }
 }
