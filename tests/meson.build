@@ -3,6 +3,8 @@ cmocka = dependency('cmocka', required: false, disabler: true)
 subdir('programs')
 subdir('viewer/programs')
 subdir('judge')
+subdir('core')
+subdir('fuzz')
 
 # pytest runs programs from all over the tree, so it builds everything first.
 test('pytest', find_program('sh'), args: ['-c', 'ninja -C "$CLTAPE_BUILD" && exec pytest -n 2'],
