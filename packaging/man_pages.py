@@ -43,7 +43,9 @@ def main(program: str, overview: str, folder: str) -> None:
     commands = read_commands(program)
     listing = "\n".join(f".TP\n.BR cltape\\-{each.name} (1)\n{roff(each.purpose)}" for each in commands)
     pages = {f"cltape-{each.name}.1": command_page(each, version) for each in commands}
-    pages["cltape.1"] = Path(overview).read_text().replace("@VERSION@", version).replace("@COMMANDS@", listing)
+    pages["cltape.1"] = (
+        Path(overview).read_text().replace("@VERSION@", version).replace("@COMMANDS@", listing)
+    )
     Path(folder).mkdir(exist_ok=True)
     for name, text in pages.items():
         Path(folder, name).write_text(text)

@@ -3,7 +3,7 @@
 
 build=${CLTAPE_BUILD:+$(realpath --canonicalize-missing "$CLTAPE_BUILD")}
 build=${build:-build}
-cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
+cd -P "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
 # Configures the build folder if it is new or if Meson options are given, then builds.
 compile() {
