@@ -17,7 +17,10 @@ static const struct format {
 } FORMATS[] = {
     {"perfetto", "the timeline as Trace Event JSON", .to_file = export_perfetto},
     {"dot", "the data flow between launches, for Graphviz", .to_file = export_dot},
+    {"npy", "the memory that --call read or wrote, for NumPy", .to_folder = export_npy,
+     .call = CALL_REQUIRED},
     {"sources", "the kernels' sources, to edit for replay --sources", .to_folder = export_sources},
+    {"c", "a C program that makes the calls and checks their results", .to_folder = export_c},
 };
 
 struct request {

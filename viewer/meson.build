@@ -4,5 +4,6 @@ viewer_sources += files('grid.c', 'imbalance.c', 'leaks.c', 'merge.c', 'query.c'
   'tally.c', 'verify.c', 'waste.c')
 viewer_sources += custom_target('waste_sql', input: 'waste.sql', output: 'waste_sql.c',
   command: [embed, '@OUTPUT@', '@INPUT@'])
-viewer_sources += files('export/folder.c', 'export/sources.c')
+viewer_sources += files('export/folder.c', 'export/npy.c', 'export/recall.c', 'export/sources.c')
+subdir('export/c')
 subdir('page')

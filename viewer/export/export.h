@@ -18,3 +18,9 @@ bool export_dot(struct trace *trace, FILE *out, struct error *error);
 
 /* The files of schema/sources.h, for every build and every source that was never built. */
 bool export_sources(struct trace *trace, uint64_t call, const char *path, struct error *error);
+
+/* A C program that makes the trace's calls and checks their results, with its sources and data. */
+bool export_c(struct trace *trace, uint64_t call, const char *path, struct error *error);
+
+/* One NumPy file for each piece of memory that the call read or wrote. */
+bool export_npy(struct trace *trace, uint64_t call, const char *path, struct error *error);

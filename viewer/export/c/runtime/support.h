@@ -1,0 +1,129 @@
+/* What main.c needs beside OpenCL. This is the same in every program that cltape exports. */
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#endif
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* ---- support.c: the device, the files and the status codes */
+
+enum { PASSED, FAILED, CANNOT_RUN };
+
+struct recording {
+    const char *platform, *device;
+    const char *const *sources; /* ends with NULL */
+    uint64_t sources_hash;      /* FNV-1a of their texts, to tell whether they were edited */
+    unsigned char fill;         /* new memory is filled with this, to tell which bytes nothing wrote */
+    bool was_filled;            /* the recorded run did so too */
+};
+
+extern const struct recording recording; /* in main.c */
+extern cl_device_id device;              /* stands in for every recorded device */
+extern cl_int status;
+extern void *host; /* the host's side of the current transfer */
+extern bool is_other_device, sources_edited;
+
+/* Takes the first device whose name or platform holds argv[1]; by default the recorded one, or the first. */
+void start(int argc, char **argv);
+_Noreturn void quit(int exit_status, const char *format, ...);
+
+/* These end the program if a call gives another status than it did in the recording. Before the
+ * call, the first two compare the results that have arrived. */
+#define EXPECT(expected, call) (land_finished(), check_status(call, expected, __FILE__, __LINE__, #call))
+#define CHECK(call) EXPECT(CL_SUCCESS, call)
+#define CHECK_STATUS() check_status(status, CL_SUCCESS, __FILE__, __LINE__, "status")
+void check_status(cl_int given, cl_int expected, const char *file, int line, const char *call);
+
+/* CHECK for a build, which prints the compiler's log. */
+#define CHECK_BUILD(program, call) (status = (call), print_log_if_failed(program), CHECK_STATUS())
+void print_log_if_failed(cl_program program);
+
+#define EXTENSION(name) ((name##_fn)find_extension(#name))
+void *find_extension(const char *name);
+void require_svm(cl_bitfield capability);
+
+/* Those of the properties that the device's queues can have. */
+cl_command_queue_properties supported(cl_command_queue_properties properties);
+
+cl_program program_from_source(cl_context context, const char *file);
+cl_program program_from_binary(cl_context context, const char *file);
+
+/* How the packed bytes of a file lie in host memory. */
+struct rows {
+    size_t offset, width, count, slices, pitch, slice_pitch;
+};
+#define ROWS(...) ((struct rows){__VA_ARGS__})
+#define PACKED ROWS(0, 0, 0, 0, 0, 0)
+
+/* Copies `size` bytes from packed form to their rows, or back. */
+void copy_rows(char *packed, size_t size, char *spread, struct rows rows, bool to_rows);
+
+/* These give memory to free(). `size` may be NULL. */
+void *allocate(size_t size);
+void *unwritten(size_t size);
+void *load(const char *file, size_t *size);
+
+void load_into(void *memory, struct rows rows, const char *file);
+void free_with(cl_mem object, void *memory);
+
+/* Reads into `host` an object that the host may not read. `extent` is NULL for a buffer. */
+void read_through_copy(cl_command_queue queue, cl_mem object, const size_t *extent, size_t size);
+
+/* Shared allocations get other addresses than in the recording. From then on load() and relocate() move every
+ * aligned word that pointed into them. */
+void add_allocation(void *address, size_t size, uint64_t recorded_address);
+void *relocate(void *bytes, size_t size);
+
+/* ---- results.c: comparing with the recording */
+
+enum type { BYTES, CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE, TYPE_MASK = 15 };
+enum {
+    PADDED = 16,     /* vectors of three, in the room of four */
+    NORMALIZED = 32, /* an image's channels, which may be off by one */
+    NO_KERNEL = 64   /* no launch could write these bytes */
+};
+
+/* A result is a run of parts. The last has size 0, and takes the rest. */
+struct part {
+    unsigned type;
+    size_t size;
+};
+#define PARTS(...) ((const struct part[]){__VA_ARGS__})
+#define ALL(type) PARTS({type, 0})
+
+/* Prints the first values that differ from the file's. */
+void compare(void *memory, struct rows rows, const char *file, const struct part *parts);
+
+/* Prints the verdict and returns the exit status. */
+int finish(void);
+
+/* ---- flights.c: commands that do not block, known by their call's number in the trace */
+
+/* Gives a place for the command's event. `to_free` may be NULL, and is freed when the command has ended. */
+cl_event *track(uint64_t call, void *to_free);
+
+/* The event of the command that was tracked last, with a reference of its own. */
+cl_event tracked_event(void);
+
+/* Tracks an event that the program has, and keeps. */
+void track_event(uint64_t call, cl_event event);
+
+/* compare(), once the command that was tracked last has ended. */
+void compare_later(void *memory, struct rows rows, const char *file, const struct part *parts);
+
+/* Waits for an event, which may end in an error. */
+void wait_for_event(cl_event event);
+
+/* Waits for what was tracked for the call, or for everything if that is 0. */
+void wait_for(uint64_t call);
+void land_finished(void);
+
+#endif
