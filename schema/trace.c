@@ -169,7 +169,8 @@ bool trace_next_payload(struct trace *trace, struct payload *payload) {
 /* The chunk's row, in this file or its fallback, with its checksum checked. */
 static sqlite3_stmt *find_chunk(struct trace *trace, struct hash hash) {
     struct value key = value_bytes(&hash, sizeof hash);
-    for (struct trace *file = trace; file; file = file->fallback) {
+    struct trace *file = trace;
+    do {
         sqlite3_stmt *row = database_prepare(
             &file->database, "SELECT size, checksum, bytes FROM t_chunk WHERE hash = ?", &key, 1, 1);
         if (database_step(&file->database, row)) {
@@ -182,7 +183,7 @@ static sqlite3_stmt *find_chunk(struct trace *trace, struct hash hash) {
         }
         if (!trace_ok(file, &trace->database.error))
             return NULL;
-    }
+    } while ((file = file->fallback));
     error_set(&trace->database.error, "%s is damaged: a chunk of data is missing", trace->database.path);
     return NULL;
 }
