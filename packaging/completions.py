@@ -15,7 +15,7 @@ PATHS = {"TRACE", "FILE.html", "PATH", "DIR"}
 BASH = """\
 # shellcheck shell=bash
 _cltape() {
-    local word=$2 previous=$3 words= formats=
+    local word=$2 previous=$3 words="" formats=""
     case $COMP_CWORD:${COMP_WORDS[1]} in
     1:* | 2:help) words="@COMMANDS@" ;;
 @CASES@
