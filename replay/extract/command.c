@@ -150,7 +150,7 @@ static int finish(const struct request *request, const struct extraction *extrac
     if (done) {
         report_contents(&report, extraction, extract, request->output);
         buffer_puts(&report, "\nText for the report:\n\n");
-        report_markdown(&report, extract, request->output, &trial);
+        report_markdown(&report, extract, request->output, &trial, &check.tolerance);
         fputs(buffer_text(&report), stdout);
     } else if (error_is_set(&error)) {
         message_fail("%s", error.text);

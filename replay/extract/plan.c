@@ -223,6 +223,21 @@ static bool check_gaps(struct plan *plan, struct error *error) {
     return trace_ok(plan->trace, error) && !error_is_set(error);
 }
 
+/* Keeps a damaged trace from taking all of this machine's memory. */
+static bool check_sizes(struct plan *plan, struct error *error) {
+    struct database *database = &plan->trace->database;
+    uint64_t most = database_integer(
+        database,
+        DATABASE_QUERY(database,
+                       "SELECT max(value) FROM device_info WHERE name = 'CL_DEVICE_GLOBAL_MEM_SIZE'"),
+        INT64_MAX);
+    PLAN_EACH_PIECE (piece, plan)
+        if (piece->queue && piece->size > most)
+            return error_set(error, "cannot extract %s: it is larger than the memory of any recorded device",
+                             memory_name(piece->root.kind, piece->root.id).text);
+    return true;
+}
+
 bool plan_make(struct plan *plan, struct trace *trace, struct call_range range, struct error *error) {
     *plan = (struct plan){.trace = trace};
     survey(plan, range, error);
@@ -231,7 +246,7 @@ bool plan_make(struct plan *plan, struct trace *trace, struct call_range range, 
     if (!plan->commands)
         return error_set(error, "the range holds no launch and no transfer; `cltape dump` lists the calls");
     merge_pieces(plan);
-    return check_gaps(plan, error);
+    return check_gaps(plan, error) && check_sizes(plan, error);
 }
 
 bool plan_reach(struct plan *plan, struct piece *piece) {

@@ -94,7 +94,28 @@ static void put_block(struct buffer *out, const struct buffer *text) {
     }
 }
 
-void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct trial *trial) {
+static void put_tolerance(struct buffer *out, const struct tolerance *tolerance) {
+    struct buffer word = {0};
+    buffer_puts(out, tolerance->exact ? " --exact" : "");
+    if (tolerance->has_ulp)
+        buffer_printf(out, " --ulp %" PRIu64, tolerance->ulp);
+    if (tolerance->has_rtol)
+        buffer_printf(out, " --rtol %.15g", tolerance->rtol);
+    if (tolerance->has_atol)
+        buffer_printf(out, " --atol %.15g", tolerance->atol);
+    for (size_t i = 0; i < BUFFER_COUNT(&tolerance->types, struct type_override); i++) {
+        const struct type_override *type = &BUFFER_ITEMS(&tolerance->types, struct type_override)[i];
+        buffer_clear(&word);
+        buffer_printf(&word, "%s=", type->target);
+        report_type(&word, type->element);
+        buffer_puts(out, " --type ");
+        text_shell(out, buffer_text(&word));
+    }
+    buffer_free(&word);
+}
+
+void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct trial *trial,
+                     const struct tolerance *tolerance) {
     static const char *const TITLES[] = {[OUTCOME_MATCH] = "An OpenCL reproducer",
                                          [OUTCOME_INCOMPLETE] = "An OpenCL reproducer",
                                          [OUTCOME_DIFFER] = "Wrong result from OpenCL",
@@ -138,6 +159,7 @@ void report_markdown(struct buffer *out, struct trace *extract, const char *path
     buffer_clear(&text);
     buffer_printf(&text, "cltape replay %s --device ", buffer_text(&file));
     text_shell(&text, name ? name : "0:0");
+    put_tolerance(&text, tolerance);
     buffer_printf(&text, "\ncltape export %s --format c -o reproducer\n", buffer_text(&file));
     put_block(out, &text);
     buffer_free(&text);
