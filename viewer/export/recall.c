@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* What is known of an object that owns its bytes. */
 struct shadow {
@@ -62,7 +63,8 @@ static struct shadow *shadow_of(struct recaller *r, struct region *region) {
     struct shadow *shadow = root ? table_get(&r->shadows, root->id) : NULL;
     if (!shadow || !root->size)
         return NULL;
-    if (!shadow->size) {
+    /* A byte and its state are kept, and copied for each recollection. */
+    if (!shadow->size && root->size / sysconf(_SC_PAGESIZE) < (uint64_t)sysconf(_SC_PHYS_PAGES) / 8) {
         shadow->bytes = calloc(root->size, 1);
         shadow->states = calloc(root->size, 1);
         shadow->size = root->size;

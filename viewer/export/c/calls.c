@@ -225,6 +225,7 @@ static bool had_effect(const struct call *call) {
     return call->status == CL_SUCCESS || call->function->operation == OP_QUERY ||
            (call->function->id == API_clBuildProgram && call->status == CL_BUILD_PROGRAM_FAILURE) ||
            (call->function->id == API_clCompileProgram && call->status == CL_COMPILE_PROGRAM_FAILURE) ||
+           (call->function->id == API_clLinkProgram && call->status == CL_LINK_PROGRAM_FAILURE) ||
            (call->function->id == API_clWaitForEvents &&
             call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }

@@ -119,7 +119,9 @@ static void put_recording(const struct script *script, struct buffer *out) {
         &trace->database,
         "SELECT platform, name FROM devices ORDER BY id NOT IN (SELECT device FROM t_queue), id");
     bool has_device = database_step(&trace->database, row);
-    int64_t fill = trace_integer(trace, "fill", -1);
+    char *derived = trace_text(trace, "derived"); /* an extract fills memory by its own commands */
+    int64_t fill = trace_integer(trace, "fill", derived ? FILL_FIRST : -1);
+    free(derived);
     buffer_printf(out, "static const char *const sources[] = {\n%s    NULL,\n};\n\n",
                   buffer_text(&script->sources));
     buffer_puts(out, "const struct recording recording = {\n");

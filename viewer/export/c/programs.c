@@ -114,12 +114,14 @@ void programs_compile(struct script *script, struct statement *statement) {
     calls_input(statement, ROLE_DEVICES)[-1] = *calls_input(statement, ROLE_DEVICES) = VALUE_OF_NULL;
     arguments_call(script, statement, &text);
 
-    if (call->function->id == API_clLinkProgram) {
+    bool links = call->function->id == API_clLinkProgram;
+    if (call->returned && call->status != CL_SUCCESS) {
+        script_line(script, links ? "EXPECT(%s,\n(%s, status));" : "EXPECT(%s,\n%s);",
+                    api_constant_name(call->status), text.data);
+    } else if (links) {
         const char *name = call->returned ? declare(script, call)->name : "host";
         script_line(script, "%s = %s;", name, text.data);
         script_line(script, "CHECK_BUILD(%s, status);", name);
-    } else if (call->returned && call->status != CL_SUCCESS) {
-        script_line(script, "EXPECT(%s,\n%s);", api_constant_name(call->status), text.data);
     } else if (call_has(call, ROLE_CALLBACK) &&
                !TRACE_NUMBER(script, "SELECT 1 FROM t_kernel WHERE build = ?", build)) {
         script_line(script, "%s; /* the trace does not tell whether this succeeded */", text.data);

@@ -26,7 +26,10 @@ static const struct {
              [FLOAT] = {4, true, 1e-4, FLT_MIN},
              [DOUBLE] = {8, true, 1e-10, DBL_MIN}};
 
-static struct { size_t compared, differing, unwritten, unsure; } totals;
+static struct {
+    size_t compared, differing, unwritten, unsure;
+    bool may_be_leftovers;
+} totals;
 
 /* One result. `unsure` bytes were not written here, and may not have been in the recording either. */
 struct comparison {
@@ -108,6 +111,17 @@ static bool is_fill(const unsigned char *bytes, size_t size) {
     return !size;
 }
 
+/* Whether one side shows the fill in all of a value; or, since a kernel may write a part of each, in the
+ * bytes that differ and in the same bytes of a neighbour. */
+static bool shows_fill(const struct comparison *c, const unsigned char *side, size_t at, size_t size) {
+    bool in_part = true;
+    for (size_t i = at; i < at + size; i++)
+        in_part &= c->expected[i] == c->given[i] ||
+                   (side[i] == recording.fill && ((i >= size && side[i - size] == recording.fill) ||
+                                                  (i + size < c->size && side[i + size] == recording.fill)));
+    return in_part || is_fill(side + at, size);
+}
+
 static void print_value(enum type type, const unsigned char *bytes) {
     if (type >= HALF)
         printf("%.*g", type == DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG, value_of(type, bytes));
@@ -121,13 +135,15 @@ static void print_value(enum type type, const unsigned char *bytes) {
 static void judge(struct comparison *c, unsigned flags, size_t at) {
     enum type type = flags & TYPE_MASK;
     size_t size = TYPES[type].size;
-    bool not_written = is_fill(c->given + at, size);
-    if ((recording.was_filled && is_fill(c->expected + at, size)) || (not_written && (flags & NO_KERNEL))) {
+    bool not_written = shows_fill(c, c->given, at, size);
+    if ((recording.was_filled && shows_fill(c, c->expected, at, size)) ||
+        (not_written && (flags & NO_KERNEL))) {
         c->unwritten += size;
     } else if (not_written && !recording.was_filled && !sources_edited) {
         c->unwritten += size;
         c->unsure += is_other_device ? size : 0;
     } else if (c->wrong++ < MOST_SHOWN && totals.differing < MOST_SHOWN) {
+        totals.may_be_leftovers |= not_written && !recording.was_filled;
         printf("%s: element %zu (offset %zu) is ", c->file, at / size, at);
         print_value(type, c->given + at);
         printf("%s, expected ", not_written && size > 1 ? " (never written)" : "");
@@ -182,6 +198,8 @@ int finish(void) {
         printf("left out: %zu bytes that nothing wrote\n", totals.unwritten);
     if (totals.unsure)
         printf("the trace cannot tell whether the recorded device wrote %zu of them\n", totals.unsure);
+    if (totals.may_be_leftovers)
+        puts("the sources were edited, and the trace cannot tell which values the recorded ones never wrote");
     if (totals.differing)
         printf("FAILED: %zu of %zu results differ from the recording\n", totals.differing, totals.compared);
     else if (totals.compared)
