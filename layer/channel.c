@@ -16,7 +16,7 @@
 enum { PATIENCE_MS = 100, START_LIMIT_MS = 30000 };
 
 static struct ring *_Atomic ring;
-static _Atomic bool broken;
+static _Atomic bool broken, dead;
 
 static void give_up(const char *why) {
     layer.phase = PHASE_PASSING;
@@ -25,10 +25,10 @@ static void give_up(const char *why) {
 }
 
 static bool writer_is_dead(void) {
-    int result = pthread_mutex_trylock(&ring->writer_alive);
-    if (result == 0 || result == EOWNERDEAD)
+    int result = dead ? EOWNERDEAD : pthread_mutex_trylock(&ring->writer_alive);
+    if (result != EBUSY && !atomic_exchange(&dead, true))
         pthread_mutex_unlock(&ring->writer_alive);
-    return result != EBUSY;
+    return dead;
 }
 
 static bool check_writer(void) {
@@ -251,5 +251,5 @@ const char *channel_close(int exit_status) {
 
 void channel_forget(void) {
     ring = NULL;
-    broken = false;
+    broken = dead = false;
 }

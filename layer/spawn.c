@@ -16,6 +16,10 @@
 
 enum { STACK_SIZE = 128 << 10 };
 
+/* clone() by the name that ThreadSanitizer does not intercept: it would take the shared memory for a fork's
+ * copy. */
+int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
+
 struct plan {
     char *const *arguments;
     char **environment, *stacks;
@@ -47,7 +51,7 @@ __attribute__((no_sanitize("address", "thread"))) static int execute(void *argum
 
 __attribute__((no_sanitize("address", "thread"))) static int go_between(void *argument) {
     struct plan *plan = argument;
-    int child = clone(execute, plan->stacks + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, plan);
+    int child = __clone(execute, plan->stacks + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, plan);
     if (child < 0) {
         plan->error = errno;
     } else if (plan->wait) {
@@ -83,7 +87,7 @@ int spawn_unseen(char *const *arguments, int fd, int as, bool wait) {
         pthread_sigmask(SIG_SETMASK, &all, &before);
         plan.error = 0;
         int child =
-            clone(go_between, plan.stacks + 2 * STACK_SIZE, stays ? 0 : CLONE_VM | CLONE_VFORK, &plan);
+            __clone(go_between, plan.stacks + 2 * STACK_SIZE, stays ? 0 : CLONE_VM | CLONE_VFORK, &plan);
         if (child < 0)
             plan.error = errno;
         else if (!stays)

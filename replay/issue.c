@@ -232,7 +232,7 @@ static const char *missing_feature(const struct issue *issue) {
     switch (issue->status) {
     case CL_INVALID_WORK_GROUP_SIZE:
     case CL_INVALID_WORK_ITEM_SIZE:
-        return "this work-group size, on which the kernel may depend; --local-size KERNEL=auto overrules it";
+        return "this work-group size, on which the kernel may depend (--local-size KERNEL=auto overrules it)";
     case CL_IMAGE_FORMAT_NOT_SUPPORTED:
     case CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
         return "this image format";
@@ -246,10 +246,22 @@ static const char *missing_feature(const struct issue *issue) {
     case CL_INVALID_PROPERTY:
     case CL_INVALID_QUEUE_PROPERTIES:
     case CL_DEVICE_NOT_AVAILABLE:
-        return creates ? "this kind of object" : NULL;
+        return !creates                                  ? NULL
+               : issue->function->positions[ROLE_FORMAT] ? "this image format"
+                                                         : "this kind of object";
     default:
         return NULL;
     }
+}
+
+static void refuse(struct player *player, const struct issue *issue, const char *status,
+                   const char *feature) {
+    struct buffer recorded = {0};
+    print_call(&recorded, issue->call);
+    player_refuse(player,
+                  "cannot replay call %" PRIu64 ": %s does not support %s.\n        It gives %s for %s",
+                  issue->call->id, player->report->device, feature, status, buffer_text(&recorded));
+    buffer_free(&recorded);
 }
 
 static bool is_dependency_failure(cl_int status) {
@@ -273,8 +285,7 @@ bool issue_check(struct player *player, const struct issue *issue) {
     print_constant(&here, issue->status);
     print_constant(&there, recorded);
     if (feature)
-        player_refuse(player, "cannot replay call %" PRIu64 " (%s gives %s): %s does not support %s",
-                      call->id, call->function->name, here.data, player->report->device, feature);
+        refuse(player, issue, here.data, feature);
     else if (recorded == CL_SUCCESS && device_lost && player->report->suspects &&
              (waited || player->report->launch != call->id))
         player_check_wait(player, issue->status);
