@@ -23,11 +23,12 @@ from support.real import PYTHON, REAL
 EXAMPLES = sorted(source.stem for source in (ROOT / "kernels").glob("*.cl"))
 # One of each kind of object, argument, program and order. The full run takes every program.
 QUICK = """arguments binary build_error callbacks compile_link deprecated failed_event image_kernel image_maps
-includes invalid_arguments maps read_completion rectangles released_by_thread sub_devices svm_fine_list svm_list
-use_host_ptr user_events""".split()
+includes invalid_arguments maps read_completion rectangles released_by_thread sub_devices svm_fine_list
+svm_list use_host_ptr user_events""".split()
 BEDS = {
-    **dict.fromkeys(["image2d_of_buffer", "retired"], "oclgrind"),
-    **dict.fromkeys(["usm", "usm_list", "pipes", "sub_devices_ext", "sub_group_query"], "intel"),
+    **dict.fromkeys(["image2d_of_buffer", "pipes", "usm", "usm_list"], "intel"),
+    "retired": "oclgrind",
+    "sub_group_query": "pocl7",
 }
 FAULT = "#define FAULT\n"
 # Turns most kernels wrong without taking them out of bounds, for sources that know nothing of FAULT.
@@ -67,22 +68,6 @@ def assert_passes_until_changed(trace, folder, **how):
     assert_fails(reproduce, **how)
 
 
-def extract(trace, call, folder, **how):
-    out = folder / f"{call}.cltape"
-    cltape("extract", trace, "--call", call, "-o", out, **how)
-    return out
-
-
-def statuses_of_changed_extracts(trace, fault):
-    """Exports the first launch, the last and one at random; each must pass before it is changed."""
-    launches = column(trace, "SELECT call_id FROM launches")
-    for call in {launches[0], launches[-1], random.Random(len(launches)).choice(launches)}:
-        reproduce = export(extract(trace, call, trace.parent, timeout=600), trace.with_name(f"c{call}"))
-        assert_passes(reproduce, timeout=600)
-        change_kernels(reproduce, fault)
-        yield run([reproduce], status=None, timeout=600).status
-
-
 def launches_of(trace):
     return sql(
         trace,
@@ -91,14 +76,31 @@ def launches_of(trace):
     )
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_example(name, trace, tmp_path):
-    record([example(name)], trace)
-    reproduce, again = export(trace, tmp_path / "c"), tmp_path / "again.cltape"
-    assert "PASSED" in record([reproduce], again).stdout
+def assert_records_the_same(reproduce, trace, **how):
+    again = reproduce.with_name("again.cltape")
+    assert "PASSED" in record([reproduce], again, **how).stdout
     assert launches_of(again) == launches_of(trace)
     if column(trace, "SELECT count(DISTINCT thread) FROM calls") == [1]:  # diff pairs threads
         assert cltape("diff", trace, again, "--json").json()["compared"] > 0
+
+
+def statuses_of_changed_extracts(trace):
+    """Exports the first launch, the last and one at random; each must pass before it is changed."""
+    launches = column(trace, "SELECT call_id FROM launches")
+    for call in {launches[0], launches[-1], random.Random(len(launches)).choice(launches)}:
+        part = trace.with_name(f"{call}.cltape")
+        cltape("extract", trace, "--call", call, "-o", part, timeout=600)
+        reproduce = export(part, trace.with_name(f"c{call}"))
+        assert_records_the_same(reproduce, part, timeout=600)
+        change_kernels(reproduce, FOREIGN_FAULT)
+        yield run([reproduce], status=None, timeout=600).status
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_example(name, trace, tmp_path):
+    record([example(name)], trace)
+    reproduce = export(trace, tmp_path / "c")
+    assert_records_the_same(reproduce, trace)
     change_kernels(reproduce)
     assert_fails(reproduce)
 
@@ -130,7 +132,7 @@ def test_snapshots_are_compared(name, recorded, tmp_path):
 @pytest.mark.parametrize("name", EXAMPLES if FULL else ["heat", "morphology"])
 def test_extracts_of_example(name, trace):
     record([example(name)], trace)
-    assert 1 in list(statuses_of_changed_extracts(trace, FAULT))
+    assert 1 in list(statuses_of_changed_extracts(trace))
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_real_program(name, trace, tmp_path):
     record(REAL[name].command, trace, **REAL[name].how(tmp_path))
     whole = run([export(trace, tmp_path / "whole")], timeout=600)
     assert ("no result" if name == "clpeak_latency" else "PASSED") in whole.stdout
-    assert 1 in list(statuses_of_changed_extracts(trace, FOREIGN_FAULT))
+    assert 1 in list(statuses_of_changed_extracts(trace))
 
 
 def test_the_device_is_chosen_by_part_of_a_name(trace, tmp_path):
@@ -194,7 +196,7 @@ def test_scalars_keep_their_bits(trace, tmp_path):
             vstore4((ulong4)(as_uint(f), as_ulong(d), l, u), 0, M_PI_); }'''
         kernel = cl.Program(queue.context, source).build(cache_dir=False).k
         out, host = cl.Buffer(queue.context, 0, 32), np.empty(4, np.uint64)
-        for real, whole in (-0.0, -2**63), (np.nan, -1), (np.inf, 2**63 - 1), (1e-45, 0), (1 / 3, 7), (3e38, 1):
+        for real, whole in zip([-0.0, np.nan, np.inf, 1e-45, 1 / 3, 3e38], [-2**63, -1, 2**63 - 1, 0, 7, 1]):
             kernel(queue, (1,), None, out, np.float32(real), np.float64(real), np.int64(whole),
                    np.uint64(whole % 2**64))
             cl.enqueue_copy(queue, host, out)"""

@@ -141,9 +141,13 @@ static void take(struct recaller *r, bool after) {
     for (struct recollection *w = r->wanted; r->walk.call.id == r->call && w < r->wanted + r->count; w++) {
         struct region region = region_linear(w->root, w->offset, w->size);
         const struct shadow *shadow = w->after == after ? shadow_of(r, &region) : NULL;
-        if (!shadow ||
-            !(((w->bytes = malloc(w->size)) && (w->states = malloc(w->size))) || lacks_memory(r, w->size)))
+        if (!shadow)
             continue;
+        w->states = (w->bytes = malloc(w->size)) ? malloc(w->size) : NULL;
+        if (!w->states) {
+            lacks_memory(r, w->size);
+            return;
+        }
         memcpy(w->bytes, shadow->bytes + w->offset, w->size);
         memcpy(w->states, shadow->states + w->offset, w->size);
         for (uint64_t at = 0; at < w->size; at++)

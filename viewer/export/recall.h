@@ -16,7 +16,7 @@ struct recollection {
     uint64_t root, offset, size;
     bool after;
 
-    /* Set by recall(), from calloc. */
+    /* Set by recall(), from malloc: NULL if the trace does not have the object. */
     unsigned char *bytes, *states;
     uint64_t unknown; /* how many are RECALL_UNKNOWN */
 };

@@ -47,7 +47,10 @@ static void put_options(struct buffer *out, const char *recorded, const struct s
             buffer_append(&options, at, next - at);
         is_folder = !strcmp(buffer_text(&word), "-I");
     }
-    script_literal(out, options.data, options.size);
+    if (recorded || options.size)
+        script_literal(out, options.data, options.size);
+    else
+        buffer_puts(out, "NULL");
     buffer_free(&options);
     buffer_free(&word);
 }
@@ -109,7 +112,7 @@ void programs_compile(struct script *script, struct statement *statement) {
         create(script, program, &sources);
     }
     char *recorded = value_strdup(call_input(call, ROLE_OPTIONS));
-    put_options(&options, recorded, &sources);
+    put_options(&options, call_has(call, ROLE_OPTIONS) ? recorded : NULL, &sources);
     statement->given[ROLE_OPTIONS] = options.data;
     calls_input(statement, ROLE_DEVICES)[-1] = *calls_input(statement, ROLE_DEVICES) = VALUE_OF_NULL;
     arguments_call(script, statement, &text);
