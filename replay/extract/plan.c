@@ -67,8 +67,12 @@ static void note_references(struct plan *plan, const struct call *call) {
         refer_to_inputs(node_of(plan, OBJECT_PROGRAM, call_number(call, ROLE_PROGRAM)), call);
     } else if (function->operation == OP_CREATE && !type) {
         type = call_has(call, ROLE_PROGRAM) ? OBJECT_KERNEL : OBJECT_DEVICE;
-        for (size_t i = 0; i < value_items(created); i++)
-            refer_to_inputs(node_of(plan, type, created->list[i]), call);
+        for (size_t i = 0; i < value_items(created); i++) {
+            struct node *node = node_of(plan, type, created->list[i]);
+            refer_to_inputs(node, call);
+            if (type == OBJECT_DEVICE) /* the parts of a device are made together */
+                refer(node, type, created->list[(i + 1) % created->count]);
+        }
     } else if (type && type != OBJECT_EVENT) {
         struct node *node = node_of(plan, type, call_result(call));
         if (function->id != API_clCloneKernel)

@@ -25,10 +25,16 @@ void setup_session(struct emitter *emitter, const struct script *script) {
     store_set(emitter->store, "options", value_text("no_device_timing"));
     store_set(emitter->store, "ended", value_text(script->hangs ? "abrupt" : "exit"));
     buffer_free(&derived);
-    emit_notes(emitter, NOTE_DEVICE, source,
-               DATABASE_QUERY(source, "SELECT id, platform, parent, partition FROM t_device"));
-    emit_notes(emitter, NOTE_DEVICE_INFO, devices,
-               DATABASE_QUERY(devices, "SELECT device, name, value FROM t_device_info"));
+    sqlite3_stmt *row = DATABASE_QUERY(source, "SELECT id, platform, parent, partition FROM t_device");
+    while (database_step(source, row)) {
+        struct value note[NOTE_MAX_VALUES] = {database_column(row, 0), database_column(row, 1),
+                                              database_column(row, 2), database_column(row, 3)};
+        if (!plan_needs(plan, OBJECT_DEVICE, value_as_number(&note[0])))
+            continue;
+        emit_note(emitter, NOTE_DEVICE, note);
+        emit_notes(emitter, NOTE_DEVICE_INFO, devices,
+                   DATABASE_SQL(devices, "SELECT * FROM t_device_info WHERE device = ?", note[0]));
+    }
 }
 
 static void replace(struct call *call, enum api_role role, struct value value) {

@@ -113,6 +113,7 @@ def test_the_first_launch_that_differs(wrong, extract, out):
     text = extract(wrong, "--device", "rusticl", "--against", "portable", "--ulp", 3, bed="all")
     assert scalar(out, "SELECT derived FROM session") == f"extract of call {launches(wrong)[FAULTY]}"
     assert_match(out)
+    assert scalar(out, "SELECT count(*) FROM devices") == 1
     report = text[text.index("###") :]
     assert all(part in report for part in ["relay", "[77]", "llvmpipe", "driver"])
     assert scalar(out, "SELECT driver FROM devices") in report
