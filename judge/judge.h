@@ -86,5 +86,5 @@ int judgement_exit_status(const struct judgement *judgement);
 /* The launch of the first difference, or 0. */
 uint64_t judgement_first_launch(const struct judgement *judgement);
 
-/* The report for people, or the JSON object of docs/reference.md. */
+/* The report for people, or the JSON object of docs/comparing.md. */
 void judgement_print(const struct judgement *judgement, FILE *out, bool json);

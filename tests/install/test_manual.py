@@ -1,4 +1,4 @@
-"""The man pages and the completions hold every command and option of --help."""
+"""The man pages, the reference and the completions hold every command and option of --help."""
 
 import os
 import pty
@@ -7,7 +7,7 @@ import select
 import shutil
 
 import pytest
-from support import BUILD, cltape, run, started, wait_until
+from support import BUILD, ROOT, cltape, run, started, wait_until
 
 MADE = BUILD / "packaging"
 
@@ -36,6 +36,13 @@ def test_man_pages(options):
         assert (
             set(re.findall(r"^ +(?:-., )?(--[a-z-]+)", man(f"cltape-{command}.1"), re.MULTILINE)) == expected
         )
+
+
+def test_the_reference_names_every_option(options):
+    page = (ROOT / "docs/reference.md").read_text()
+    assert set(re.findall(r"^\| `(\w+)", page, re.MULTILINE)) >= set(options)
+    missing = set().union(*options.values()) - set(re.findall(r"`(--[a-z-]+)", page))
+    assert missing <= {"--help", "--usage", "--version"}
 
 
 def bash_offers(*words):
