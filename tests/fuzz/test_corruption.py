@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 from fuzz.damage import DAMAGES, damage_payload, edit
-from support import assert_refused, cltape, column, count, run
+from support import assert_refused, cltape, column, count, run, scalar
 from support.fixtures import FIXTURES, unpack
 from support.sanitized import sanitized
 
@@ -33,7 +33,9 @@ def reading_commands(trace, sound, output):
         ["diff", sound, trace, "--json"],
     )
     yield ["view", trace, sound, "-o", output / "page.html"]
-    yield from (["export", trace, "--format", name, "-o", output / name] for name in export_formats())
+    call = scalar(sound, "SELECT ifnull((SELECT max(call_id) FROM launches), max(id)) FROM calls")
+    for name in export_formats():
+        yield ["export", trace, "--format", name, "-o", output / name, *(["--call", call] * (name == "npy"))]
 
 
 def read_with_every_command(trace, sound, done):

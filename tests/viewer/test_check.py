@@ -48,7 +48,8 @@ def test_reports_survive_any_value_in_any_column(once, trace, value):
     source = phases_trace(once)
     for table in ["session", "call", "timing", "copy", "memory", "kernel", "site", "bound", "mark"]:
         columns = sql(source, "SELECT name FROM pragma_table_info(?) WHERE NOT pk", f"t_{table}")
-        changes = ", ".join(f"{row['name']} = {value}" for row in columns if row["name"] != "argset")
+        refused = ("argset", "parameters")  # nonsense in these is reported as damage
+        changes = ", ".join(f"{row['name']} = {value}" for row in columns if row["name"] not in refused)
         edited(source, trace, f"UPDATE t_{table} SET {changes}")
         for command in (["summary", trace, source], ["copies", trace]):
             assert cltape(*command).stdout

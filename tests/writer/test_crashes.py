@@ -134,7 +134,8 @@ def test_killed_at_a_random_moment(seed, tmp_path, trace):
     reported = output.read_text()
     for letter, function in CHATTER.items():
         assert 0 <= returned(trace, function) - reported.count(letter) <= 2
-    assert scalar(trace, "SELECT count(*) = max(id) FROM calls")
+    # One of the two threads may have died between numbering a call and writing its entry.
+    assert scalar(trace, "SELECT max(id) - count(*) FROM calls") <= 1
     assert replay(trace)["verdict"] == "match" or "r" not in reported
     trace.unlink()
 
