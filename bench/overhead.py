@@ -1,7 +1,7 @@
 """Measures what recording and replay cost (docs/performance.md).
 
-Each figure is a whole process, timed until its trace is complete. LOAD_PLATFORM picks the OpenCL platform by part of
-its name, and ROUNDS sets the length of the `compute` kernels.
+Each figure is a whole process, timed until its trace is complete. LOAD_PLATFORM picks the OpenCL platform
+by part of its name, and ROUNDS sets the length of the `compute` kernels.
 """
 
 import argparse

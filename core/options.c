@@ -34,7 +34,7 @@ static uint64_t parse_size(const char *at, const char *end) {
     if (at < end && *at == '.')
         for (at++; at < end && isdigit((unsigned char)*at); at++)
             size += (*at - '0') * (place /= 10);
-    const char *unit = at < end ? memchr(UNITS, *at | 0x20, 4) : NULL;
+    const char *unit = at < end ? strchr(UNITS, *at | 0x20) : NULL;
     if (unit) {
         size *= (double)(1ull << 10 * (unit - UNITS + 1));
         at += 1 + (end - at == 3 && at[1] == 'i');

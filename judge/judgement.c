@@ -60,9 +60,10 @@ void remarks_add(struct remarks *remarks, const char *text, uint64_t call) {
         remarks->dropped++;
         return;
     }
-    buffer_append(&remarks->items, &(struct remark){judge_copy(text), 1, call, call}, sizeof(struct remark));
-    if (remarks->items.failed)
+    struct remark *added = buffer_extend(&remarks->items, sizeof *added);
+    if (!added)
         abort();
+    *added = (struct remark){judge_copy(text), 1, call, call};
 }
 
 void remark_print(struct buffer *out, const struct remark *remark) {

@@ -28,13 +28,14 @@ static void add_type(struct tolerance *tolerance, const char *text) {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
         exit(message_fail("--type needs MEMORY=TYPE or KERNEL.ARGUMENT=TYPE, not '%s'", text));
-    struct type_override type = {strndup(text, equals - text), element_from_name(equals + 1)};
-    if (type.element.type == ELEMENT_BYTES && strcmp(equals + 1, element_name(type.element)) != 0)
+    struct element element = element_from_name(equals + 1);
+    if (element.type == ELEMENT_BYTES && strcmp(equals + 1, element_name(element)) != 0)
         exit(message_fail("--type needs a scalar or vector type such as float4, or bytes, not '%s'",
                           equals + 1));
-    buffer_append(&tolerance->types, &type, sizeof type);
-    if (!type.target || tolerance->types.failed)
+    struct type_override *type = buffer_extend(&tolerance->types, sizeof *type);
+    if (!type || !(type->target = strndup(text, equals - text)))
         exit(message_fail("out of memory"));
+    type->element = element;
 }
 
 static error_t parse(int key, char *text, struct argp_state *state) {

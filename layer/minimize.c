@@ -18,7 +18,8 @@ static uint64_t shrink_to_one(struct invocation *invocation, const struct transf
     }
     /* Origins are counted in pitches, which default to the region's size. */
     bool pixels = invocation->call.function->flags & API_PIXELS;
-    if (host->slice_pitch % host->row_pitch ||
+    uint64_t columns = value_item(region, 0);
+    if (!columns || host->slice_pitch % host->row_pitch ||
         (!pixels && transfer->dst.slice_pitch % transfer->dst.row_pitch) || host->row_pitch < host->width ||
         host->slice_pitch < host->row_pitch * host->rows ||
         (pixels &&
@@ -33,7 +34,7 @@ static uint64_t shrink_to_one(struct invocation *invocation, const struct transf
         invocation_set(invocation, ROLE_DST_SLICE_PITCH, transfer->dst.slice_pitch);
     }
     invocation_set(invocation, ROLE_REGION, (uintptr_t)ONE);
-    return host->width / value_item(region, 0);
+    return host->width / columns;
 }
 
 /* All runs of changed chunks but the last go ahead as writes of our own; the program's call takes the rest.

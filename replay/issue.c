@@ -171,9 +171,9 @@ static void adopt(struct player *player, const struct issue *issue) {
 
 static void invoke(struct player *player, struct issue *issue) {
     const struct api_function *function = issue->function;
-    cl_int status = CL_SUCCESS;
+    issue->status = CL_SUCCESS;
     if (function->positions[ROLE_ERRCODE])
-        *issue_word(issue, ROLE_ERRCODE) = (uintptr_t)&status;
+        *issue_word(issue, ROLE_ERRCODE) = (uintptr_t)&issue->status;
     if (!issue->target) {
         player_refuse(player, "call %" PRIu64 " needs %s, which %s lacks", issue->call->id, function->name,
                       player->report->device);
@@ -181,7 +181,8 @@ static void invoke(struct player *player, struct issue *issue) {
         return;
     }
     issue->result = function->invoke(issue->target, issue->words);
-    issue->status = function->returns == RETURNS_STATUS ? (cl_int)issue->result : status;
+    if (function->returns == RETURNS_STATUS)
+        issue->status = (cl_int)issue->result;
 }
 
 static void invoke_command(struct player *player, struct issue *issue) {

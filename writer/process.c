@@ -51,8 +51,9 @@ static bool started_with_cltape(int pid, struct buffer *scratch) {
 
 void process_run(int pid, struct buffer *out) {
     enum { PARENT = 4, START_TIME = 22 };
-    if (getenv("CLTAPE_RUN")) {
-        buffer_puts(out, basename(getenv("CLTAPE_RUN")));
+    const char *given = getenv("CLTAPE_RUN");
+    if (given) {
+        buffer_puts(out, basename(given));
         return;
     }
     struct buffer scratch = {0};

@@ -56,7 +56,7 @@ static void resolve(struct database *database, struct module *module) {
         char *function = strsep(&rest, "\n"), *place = strsep(&rest, "\n"),
              *colon = place ? strrchr(place, ':') : NULL;
         long line = colon ? strtol(colon + 1, NULL, 10) : 0;
-        if (colon)
+        if (function && colon)
             database_run(
                 database,
                 DATABASE_SQL(

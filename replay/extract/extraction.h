@@ -26,8 +26,7 @@ struct extraction {
 };
 
 /* Writes the extract into the scratch folder. Gives its path, from malloc, or NULL with `error` set. */
-char *extraction_run(struct extraction *extraction, struct trace *trace, struct call_range range,
-                     struct error *error);
+char *extraction_run(struct extraction *x, struct trace *trace, struct call_range range, struct error *error);
 
 /* Also after a failure. */
-void extraction_free(struct extraction *extraction);
+void extraction_free(struct extraction *x);
