@@ -70,7 +70,7 @@ static void play(struct player *player) {
     struct pass_report *report = player->report;
     const struct call *call = &player->walk.call;
     uint64_t gap = first_gap(player->trace), steps = 0;
-    walk_start(&player->walk, player->trace, 0);
+    walk_start_ahead(&player->walk, player->trace);
     player->walk.objects.on_destroy = forget_memory;
     player->walk.objects.context = player;
     while (!player->stopped && walk_next(&player->walk)) {

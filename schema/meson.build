@@ -5,7 +5,7 @@ schema_sql = custom_target('schema_sql',
   input: ['tables.sql', 'views.sql'], output: 'schema_sql.c', command: [embed, '@OUTPUT@', '@INPUT@'])
 
 schema_library = static_library('schema', schema_sql,
-  'batch.c', 'database.c', 'ingest.c', 'sources.c', 'store.c', 'trace.c', 'walk.c',
-  dependencies: [core, sqlite, zstd])
+  'batch.c', 'call_rows.c', 'database.c', 'ingest.c', 'sources.c', 'store.c', 'trace.c', 'walk.c',
+  dependencies: [core, sqlite, zstd, dependency('threads')])
 
-schema = declare_dependency(link_with: schema_library, dependencies: [core, sqlite, zstd])
+schema = declare_dependency(link_with: schema_library, dependencies: [core, sqlite, zstd, dependency('threads')])

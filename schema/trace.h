@@ -15,6 +15,7 @@ struct trace {
     struct trace *fallback; /* if set, where to look for the chunks that this file lacks */
     ZSTD_DCtx *decompressor;
     char *chunk;
+    bool takes_rows; /* the SQL function of call_rows.c is defined */
 };
 
 /* NULL, with `error` set, for a file that is missing, foreign, damaged or of a newer format. */

@@ -1,5 +1,7 @@
 #include "schema/walk.h"
 
+#include "schema/call_rows.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -12,7 +14,7 @@ struct argset {
     struct buffer encoded, input_lists, output_lists;
 };
 
-void walk_start(struct walk *walk, struct trace *trace, uint64_t first) {
+static void start(struct walk *walk, struct trace *trace, uint64_t first, bool ahead) {
     struct database *database = &trace->database;
     *walk = (struct walk){
         .trace = trace, .argsets = calloc(CACHED_ARGSETS, sizeof *walk->argsets), .applied = true};
@@ -26,12 +28,15 @@ void walk_start(struct walk *walk, struct trace *trace, uint64_t first) {
         if (function)
             table_put(&walk->functions, sqlite3_column_int64(row, 0), (void *)function);
     }
-    if (sqlite3_prepare_v2(database->db,
-                           "SELECT id, thread, argset, start, status, duration, overlap FROM t_call WHERE id "
-                           ">= ? ORDER BY id",
-                           -1, &walk->calls, NULL) != SQLITE_OK)
-        database_fail(database);
-    sqlite3_bind_int64(walk->calls, 1, first > INT64_MAX ? INT64_MAX : (int64_t)first);
+    walk->rows = call_rows_open(trace, first, ahead);
+}
+
+void walk_start(struct walk *walk, struct trace *trace, uint64_t first) {
+    start(walk, trace, first, false);
+}
+
+void walk_start_ahead(struct walk *walk, struct trace *trace) {
+    start(walk, trace, 0, true);
 }
 
 static const struct argset *load_argset(struct walk *walk, uint64_t id) {
@@ -93,27 +98,22 @@ bool walk_next(struct walk *walk) {
     if (!walk->applied)
         objects_apply(&walk->objects, call);
     walk->applied = true;
-    if (!walk->calls)
+    const struct call_row *row = walk->rows ? call_rows_next(walk->rows) : NULL;
+    if (!row || error_is_set(&database->error))
         return false;
-    if (!database_step(database, walk->calls)) {
-        sqlite3_finalize(walk->calls);
-        walk->calls = NULL;
-        return false;
-    }
-    uint64_t id = sqlite3_column_int64(walk->calls, 0);
-    const struct argset *argset = load_argset(walk, sqlite3_column_int64(walk->calls, 2));
-    if (!argset || id <= call->id)
+    const struct argset *argset = load_argset(walk, row->argset);
+    if (!argset || row->id <= call->id)
         return error_set(&database->error, "%s is damaged: call %" PRIu64 " is malformed", database->path,
-                         id);
+                         row->id);
     walk->argset = argset->id;
-    call->id = id;
+    call->id = row->id;
     call->function = argset->function;
-    call->thread = sqlite3_column_int(walk->calls, 1);
-    call->start = sqlite3_column_int64(walk->calls, 3);
-    call->returned = sqlite3_column_type(walk->calls, 4) != SQLITE_NULL;
-    call->status = sqlite3_column_int(walk->calls, 4);
-    call->end = (int64_t)((uint64_t)call->start + sqlite3_column_int64(walk->calls, 5));
-    walk->overlap = sqlite3_column_int64(walk->calls, 6);
+    call->thread = row->thread;
+    call->start = row->start;
+    call->returned = row->returned;
+    call->status = row->status;
+    call->end = (int64_t)((uint64_t)row->start + row->duration);
+    walk->overlap = row->overlap;
     memcpy(call->inputs, argset->inputs, call->function->count * sizeof *call->inputs);
     memcpy(call->outputs, argset->outputs, sizeof call->outputs);
 
@@ -135,7 +135,7 @@ void walk_end(struct walk *walk) {
         buffer_free(&walk->argsets[i].output_lists);
     }
     free(walk->argsets);
-    sqlite3_finalize(walk->calls);
+    call_rows_close(walk->rows);
     table_free(&walk->functions, NULL);
     objects_free(&walk->objects);
 }

@@ -12,7 +12,7 @@ struct walk {
 
     /* The rest is private. */
     struct trace *trace;
-    sqlite3_stmt *calls;
+    struct call_rows *rows;
     struct table functions;
     struct argset *argsets;
     bool applied;
@@ -21,6 +21,9 @@ struct walk {
 /* Starts before call `first`. Unless that is the first call, `objects` lacks what earlier calls made. Several
  * walks of one trace may be open. */
 void walk_start(struct walk *walk, struct trace *trace, uint64_t first);
+
+/* The same from the first call, with a long trace read ahead on another thread. */
+void walk_start_ahead(struct walk *walk, struct trace *trace);
 
 /* Moves to the next call. False at the end, and on an error, which is the trace's. */
 bool walk_next(struct walk *walk);
