@@ -35,7 +35,7 @@ def _family_peak(folder: Path) -> int:
     total = 0
     for process in Path("/proc").glob("[0-9]*"):
         try:
-            if (process / "cwd").readlink() == folder:
+            if (process / "cwd").readlink().is_relative_to(folder):
                 fields = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
                 total += int(fields.get("VmHWM", fields.get("VmRSS", "0")).split()[0]) * 1024
         except OSError:
@@ -46,6 +46,7 @@ def _family_peak(folder: Path) -> int:
 def run_once(variant: Variant, folder: Path, watch_memory: bool) -> float:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
+    environment = os.environ | {"TMPDIR": str(folder)} | variant.environment
     done = threading.Event()
 
     def watch() -> None:
@@ -55,9 +56,7 @@ def run_once(variant: Variant, folder: Path, watch_memory: bool) -> float:
     watcher = threading.Thread(target=watch)
     watcher.start()
     start = time.perf_counter()
-    result = subprocess.run(
-        variant.command, cwd=folder, env=os.environ | variant.environment, capture_output=True, text=True
-    )
+    result = subprocess.run(variant.command, cwd=folder, env=environment, capture_output=True, text=True)
     seconds = time.perf_counter() - start
     done.set()
     watcher.join()
