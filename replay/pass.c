@@ -2,7 +2,7 @@
 
 #include "driver/timing.h"
 #include "replay/player.h"
-#include "tool/output.h"
+#include "replay/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,39 +17,7 @@
 /* With no --timeout, only a wait that never ended in the recording has a limit. */
 enum { OVERDUE_SECONDS = 30, PROGRESS_AFTER_SECONDS = 2 };
 
-static char scratch_folder[PATH_MAX];
-static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-
-static void remove_folder(void) {
-    output_remove(scratch_folder);
-}
-
-static void watched_signals(sigset_t *set) {
-    sigemptyset(set);
-    sigaddset(set, SIGCHLD);
-    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++)
-        sigaddset(set, ENDING_SIGNALS[i]);
-}
-
-const char *pass_make_folder(struct error *error) {
-    if (scratch_folder[0])
-        return scratch_folder;
-    /* Snapshots can be large, and /tmp is often in memory. */
-    const char *base = getenv("TMPDIR")                ? getenv("TMPDIR")
-                       : access("/var/tmp", W_OK) == 0 ? "/var/tmp"
-                                                       : P_tmpdir;
-    char pattern[PATH_MAX];
-    snprintf(pattern, sizeof pattern, "%s/cltape-replay-XXXXXX", base);
-    if (!mkdtemp(pattern) || !realpath(pattern, scratch_folder)) {
-        error_set(error, "cannot make a scratch folder in %s: %s", base, strerror(errno));
-        return NULL;
-    }
-    atexit(remove_folder);
-    return scratch_folder;
-}
-
 static void run_child(const struct pass_settings *settings, struct pass *pass) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (settings->quiet)
         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
@@ -65,19 +32,13 @@ static void show_progress(const struct pass_report *report, uint64_t total) {
 }
 
 static void watch(pid_t child, const struct pass_settings *settings, struct pass_report *report,
-                  uint64_t total) {
-    sigset_t watched;
-    watched_signals(&watched);
+                  uint64_t total, const sigset_t *child_signal) {
     int64_t started = timing_now(), moved = started;
     uint64_t steps = 0;
     bool shown = false;
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
-        int signal = sigtimedwait(&watched, NULL, &(struct timespec){0, 100000000});
-        if (signal > 0 && signal != SIGCHLD) {
-            kill(child, SIGKILL);
-            exit(128 + signal);
-        }
+        sigtimedwait(child_signal, NULL, &(struct timespec){0, 100000000});
         int64_t now = timing_now();
         double limit = settings->timeout > 0 ? settings->timeout : report->overdue ? OVERDUE_SECONDS : 0;
         if (report->steps != steps || report->building) {
@@ -91,6 +52,7 @@ static void watch(pid_t child, const struct pass_settings *settings, struct pass
         if ((shown = now - started > PROGRESS_AFTER_SECONDS * 1000000000LL && isatty(STDERR_FILENO)))
             show_progress(report, total);
     }
+    scratch_child_ended();
     if (shown)
         fputs("\r\033[K", stderr);
     if (report->ending == PASS_RUNNING) {
@@ -121,13 +83,14 @@ bool pass_run(const struct pass_settings *settings, struct trace *trace, struct 
     uint64_t total =
         database_integer(&trace->database, DATABASE_QUERY(&trace->database, "SELECT max(id) FROM t_call"), 0);
     sigset_t watched, before;
-    watched_signals(&watched);
-    sigprocmask(SIG_BLOCK, &watched, &before);
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &watched, &before);
     fflush(NULL);
-    pid_t child = fork();
+    pid_t child = scratch_fork();
     if (child > 0)
-        watch(child, settings, pass->report, total);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+        watch(child, settings, pass->report, total, &watched);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (child == 0)
         run_child(settings, pass);
     if (child < 0)

@@ -74,7 +74,3 @@ bool pass_run(const struct pass_settings *settings, struct trace *trace, struct 
 
 /* Removes the scratch file. Takes a zeroed struct. */
 void pass_free(struct pass *pass);
-
-/* The folder for scratch files, made at the first call. It is removed when this process exits or a pass is
- * interrupted. */
-const char *pass_make_folder(struct error *error);

@@ -1,6 +1,7 @@
 #include "replay/trial.h"
 
 #include "core/options.h"
+#include "replay/scratch.h"
 #include "tool/message.h"
 
 #include <stdlib.h>
@@ -161,7 +162,7 @@ bool trial_run(const struct trial_request *request, struct trace *trace, struct 
     tested->timings |= request->repeat > 1;
     tested->snapshots |= request->repeat > 1;
     tested->runs_nothing = trace_options(trace) & OPTION_NO_DATA;
-    if (!(tested->folder = pass_make_folder(&error)))
+    if (!(tested->folder = scratch_folder(&error)))
         return !message_fail("%s", error.text);
     *reference = (struct pass_settings){.trace = tested->trace,
                                         .folder = tested->folder,

@@ -1,6 +1,7 @@
 #include "replay/extract/extraction.h"
 
 #include "driver/timing.h"
+#include "replay/scratch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -287,7 +288,7 @@ char *extraction_run(struct extraction *x, struct trace *trace, struct call_rang
     struct buffer draft = {0}, path = {0};
     x->error = error;
     x->settings.fill = FILL_FIRST;
-    if (!plan_make(&x->plan, trace, range, error) || !(x->settings.folder = pass_make_folder(error)))
+    if (!plan_make(&x->plan, trace, range, error) || !(x->settings.folder = scratch_folder(error)))
         return NULL;
     if (!(x->recorded = recorded_find(&x->plan)))
         error_set(error, "out of memory");
