@@ -195,7 +195,7 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
     bool right =
         agree(lane, sides[REFERENCE].first, shown, skipped) && !(unwritten.missed && sides[TESTED].other);
     bool sound = right && !depends[REFERENCE] && !depends[TESTED] && !varying[REFERENCE] && !varying[TESTED];
-    if (!sound && block->layout.padded && block->rule.kind != RULE_EXACT && lane_number(lane) == 3) {
+    if (!sound && block->layout.padded && !block->rule.asked->exact && lane_number(lane) == 3) {
         tally->unwritten += lane->size;
         return;
     }
