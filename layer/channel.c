@@ -64,7 +64,10 @@ struct reservation {
     uint64_t call, stamp;
 };
 
-static inline struct reservation reserve(enum record_type type, size_t size) {
+/* The functions of the common path are inlined, so that each kind of record is copied by its known size. */
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED struct reservation reserve(enum record_type type, size_t size) {
     struct ring *r = atomic_load_explicit(&ring, memory_order_acquire);
     if (!r || atomic_load_explicit(&broken, memory_order_relaxed))
         return (struct reservation){0};
@@ -109,7 +112,7 @@ static uint64_t send_in_parts(enum record_type type, const char *body, size_t si
     return room.call;
 }
 
-uint64_t channel_send(enum record_type type, const void *body, size_t size) {
+INLINED uint64_t send_record(enum record_type type, const void *body, size_t size) {
     struct reservation room = {0};
     if (size > RING_MAX_BODY) {
         room.call = send_in_parts(type, body, size);
@@ -122,7 +125,11 @@ uint64_t channel_send(enum record_type type, const void *body, size_t size) {
     return room.call;
 }
 
-uint64_t channel_send_values(enum record_type type, const void *head, size_t head_size,
+uint64_t channel_send(enum record_type type, const void *body, size_t size) {
+    return send_record(type, body, size);
+}
+
+INLINED uint64_t send_values(enum record_type type, const void *head, size_t head_size,
                              const struct value *values, size_t count) {
     struct buffer *record = &thread.record;
     record->size = 0;
@@ -132,10 +139,21 @@ uint64_t channel_send_values(enum record_type type, const void *head, size_t hea
         give_up("out of memory: recording stops here, and the program runs on");
         return 0;
     }
-    uint64_t call = channel_send(type, record->data, record->size);
+    uint64_t call = send_record(type, record->data, record->size);
     if (record->capacity > 4 * RING_MAX_BODY)
         buffer_free(record);
     return call;
+}
+
+uint64_t channel_send_entry(const struct record_entry *entry, const struct value *inputs, size_t count) {
+    return send_values(RECORD_ENTRY, entry, sizeof *entry, inputs, count);
+}
+
+void channel_send_exit(const struct record_exit *record, const struct value *outputs, size_t count) {
+    if (count)
+        send_values(RECORD_EXIT, record, sizeof *record, outputs, count);
+    else
+        send_record(RECORD_EXIT, record, sizeof *record);
 }
 
 struct hash channel_send_chunk(const void *bytes, size_t size) {
@@ -152,7 +170,7 @@ void channel_note(void *context, enum note note, const struct value *values) {
     (void)context;
     struct value all[1 + NOTE_MAX_VALUES] = {value_number(note)};
     memcpy(all + 1, values, NOTE_MAX_VALUES * sizeof *values);
-    channel_send_values(RECORD_NOTE, NULL, 0, all, COUNT_OF(all));
+    send_values(RECORD_NOTE, NULL, 0, all, COUNT_OF(all));
 }
 
 void channel_gap(uint64_t call, const char *format, ...) {

@@ -15,9 +15,9 @@ const char *channel_close(int exit_status);
 /* Returns the call's id, for an entry. */
 uint64_t channel_send(enum record_type type, const void *body, size_t size);
 
-/* The same for `head` followed by the encoding of some values. */
-uint64_t channel_send_values(enum record_type type, const void *head, size_t head_size,
-                             const struct value *values, size_t count);
+/* The same for the two records of a call, each followed by the encoding of its values. */
+uint64_t channel_send_entry(const struct record_entry *entry, const struct value *inputs, size_t count);
+void channel_send_exit(const struct record_exit *record, const struct value *outputs, size_t count);
 
 /* Sends a chunk, and returns the hash of the bytes as they were copied: a racing program may be changing
  * them. */

@@ -3,6 +3,7 @@
 #include "layer/allocations.h"
 #include "layer/capture.h"
 #include "layer/channel.h"
+#include "layer/clock.h"
 #include "layer/commands.h"
 #include "layer/extensions.h"
 #include "layer/hooks.h"
@@ -121,15 +122,21 @@ static void prepare(struct invocation *invocation, const struct api_function *fu
     invocation->call.returned = false;
     invocation->call.status = CL_SUCCESS;
     memset(invocation->call.outputs, 0, sizeof invocation->call.outputs);
-    memset(&invocation->words, 0, offsetof(struct invocation, small) - offsetof(struct invocation, words));
+    /* Field by field: compilers make a slow `rep stos` of one memset. */
+    invocation->result = invocation->stores = invocation->used = 0;
+    invocation->answered = invocation->unknown = invocation->needs_event = false;
+    invocation->words = invocation->target = invocation->state = NULL;
+    invocation->queue = NULL;
+    invocation->event = NULL;
+    invocation->ahead = (struct buffer){0};
     invocation->large = NULL;
 }
 
 static void send_entry(struct invocation *invocation, uint64_t site) {
     struct call *call = &invocation->call;
     struct record_entry entry = {.function = call->function->id, .thread = thread.number, .site = site};
-    entry.start = call->start = timing_now();
-    call->id = channel_send_values(RECORD_ENTRY, &entry, sizeof entry, call->inputs, call->function->count);
+    entry.start = call->start = clock_now();
+    call->id = channel_send_entry(&entry, call->inputs, call->function->count);
 }
 
 static void send_exit(struct invocation *invocation) {
@@ -138,14 +145,16 @@ static void send_exit(struct invocation *invocation) {
     size_t count = OUTPUT_COUNT;
     while (count && call->outputs[count - 1].tag == VALUE_NULL)
         count--;
-    if (count)
-        channel_send_values(RECORD_EXIT, &record, sizeof record, call->outputs, count);
-    else
-        channel_send(RECORD_EXIT, &record, sizeof record);
+    channel_send_exit(&record, call->outputs, count);
     for (void **block = invocation->large, **next; block; block = next) {
         next = *block;
         free(block);
     }
+}
+
+/* A failed link has a program for its log. PoCL gives a dummy context where it has no device of the type. */
+static bool fails_with_handle(const struct api_function *function) {
+    return function->id == API_clLinkProgram || function->id == API_clCreateContextFromType;
 }
 
 static void forward(struct invocation *invocation) {
@@ -160,7 +169,7 @@ static void forward(struct invocation *invocation) {
     thread.forwarding = false;
     if (function->returns == RETURNS_STATUS)
         call->status = (cl_int)invocation->result;
-    else if (at >= 0 && (!invocation->result || function->id == API_clLinkProgram))
+    else if (at >= 0 && (!invocation->result || fails_with_handle(function)))
         call->status = *(cl_int *)invocation->words[at];
 }
 
@@ -202,7 +211,7 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     if (!invocation.answered)
         forward(&invocation);
     *error = errno;
-    call->end = timing_now();
+    call->end = clock_now();
     call->returned = true;
 
     if (command)
@@ -255,7 +264,7 @@ bool intercept_begin_pseudo(struct invocation *invocation, enum api_id id, struc
 }
 
 void intercept_end_pseudo(struct invocation *invocation) {
-    invocation->call.end = timing_now();
+    invocation->call.end = clock_now();
     if (invocation->call.function->flags & API_SYNC) {
         bool was_inside = thread.inside;
         thread.inside = true;

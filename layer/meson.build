@@ -1,6 +1,6 @@
 layer_sources = files(
-  'allocations.c', 'builds.c', 'callbacks.c', 'capture.c', 'channel.c', 'commands.c', 'devices.c', 'events.c',
-  'extensions.c', 'gate.c', 'handles.c', 'helpers.c', 'include_files.c', 'intercept.c', 'kernels.c', 'live.c',
+  'allocations.c', 'builds.c', 'callbacks.c', 'capture.c', 'channel.c', 'clock.c', 'commands.c', 'devices.c',
+  'events.c', 'extensions.c', 'gate.c', 'handles.c', 'helpers.c', 'include_files.c', 'intercept.c', 'kernels.c', 'live.c',
   'mappings.c', 'memories.c', 'minimize.c', 'payloads.c', 'pending.c', 'probe.c', 'programs.c', 'queues.c',
   'route.c', 'session.c', 'shadow.c', 'shared.c', 'sites.c', 'snapshots.c', 'spawn.c', 'state.c', 'transfers.c')
 

@@ -20,12 +20,21 @@ struct layer {
     _Atomic int unset_user_events;     /* while there are any, a command may wait for the program itself */
 };
 
+/* See clock.h. */
+struct thread_clock {
+    uint64_t ticks, rate_ticks; /* at the last reading of the real clock, and when `rate` was measured */
+    int64_t time, rate_time;
+    uint64_t rate; /* nanoseconds per tick, in fixed point; 0 if not known */
+    int64_t last;
+};
+
 struct thread {
     uint32_t number; /* from 1, or 0 before its first call */
     bool inside;     /* the layer is at work: further OpenCL calls are the loader's or its own */
     bool forwarding; /* and the driver has the program's own call */
     bool in_callback;
     struct buffer record;
+    struct thread_clock clock;
 };
 
 extern struct layer layer;

@@ -4,6 +4,7 @@ subdir('programs')
 subdir('viewer/programs')
 subdir('judge')
 subdir('core')
+subdir('layer')
 subdir('fuzz')
 
 # pytest runs programs from all over the tree, so it builds everything first.

@@ -1,0 +1,2 @@
+test('clock', executable('test_clock', 'test_clock.c', '../../layer/clock.c', dependencies: [core, cmocka]),
+  protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
