@@ -321,7 +321,7 @@ static handler *handler_for(const struct player *player, const struct issue *iss
                    ? (special ? special : BY_OPERATION[function->operation])
                : function->id == API_clRetainEvent || function->id == API_clReleaseEvent ? left_out
                                                                                          : NULL;
-    if (special == targets_partition) /* device discovery */
+    if (special == targets_partition || function->id == API_clCreateContextFromType) /* device discovery */
         return left_out;
     bool portable =
         player->report->same_device || (special != substitutes_optional && special != substitutes_ordering);

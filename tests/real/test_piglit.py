@@ -14,7 +14,7 @@ QUICK = """
     cl-api-enqueue-migrate-mem-objects cl-api-enqueue-read_write-buffer cl-api-get-event-info
     cl-api-get-mem-object-info cl-api-get-program-build-info cl-api-retain_release-event
     cl-api-retain_release-mem-object cl-api-set-kernel-arg cl-custom-run-simple-kernel global-offset.cl
-    image-read-2d.cl local-memory.cl
+    image-read-2d.cl local-memory.cl cl-api-create-context-from-type v3i32-stack.cl
 """.split()
 
 

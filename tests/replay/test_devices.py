@@ -5,7 +5,9 @@ from support import assert_caught, assert_match, assert_refused, cltape, program
 
 
 @pytest.mark.parametrize("device", ["rusticl", "OCLGRIND"])
-@pytest.mark.parametrize("name", ["basic", "fill_copy", "maps", "compile_link", "includes", "image_kernel"])
+@pytest.mark.parametrize(
+    "name", ["basic", "fill_copy", "maps", "compile_link", "includes", "image_kernel", "platforms"]
+)
 def test_from_pocl(name, device, recorded):
     report = assert_match(recorded(name), "--device", device, bed="all")
     assert "pthread" not in str(report["device"])

@@ -5,7 +5,11 @@ enum { MAX = 16 };
 
 static void work_on_platform(void) {
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl.platform, 0};
-    cl.context = clCreateContextFromType(properties, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
+    /* Programs try for a kind of device first. That this fails here, and not elsewhere, is no difference. */
+    cl_int status;
+    cl.context = clCreateContextFromType(properties, CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, &status);
+    if (status != CL_SUCCESS)
+        cl.context = clCreateContextFromType(properties, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
     if (!cl.context)
         return;
     cl.program = NULL;
