@@ -1,5 +1,6 @@
 #include "cli/record_run.h"
 
+#include "core/options.h"
 #include "schema/store.h"
 #include "schema/trace.h"
 #include "tool/message.h"
@@ -54,6 +55,17 @@ static void store_status(const char *path, int exit_status) {
     store_close(store, &error);
 }
 
+/* Whether the last program that it asked for was a binary, which force_source refused. */
+static bool gave_up_on_binary(struct trace *trace) {
+    struct database *database = &trace->database;
+    return (trace_options(trace) & OPTION_FORCE_SOURCE) &&
+           database_integer(database,
+                            DATABASE_QUERY(database,
+                                           "SELECT function = 'clCreateProgramWithBinary' FROM calls"
+                                           " WHERE function GLOB 'clCreateProgram*' ORDER BY id DESC"),
+                            0);
+}
+
 static void report(const char *path, bool is_program, int exit_status) {
     struct error error = {0};
     struct trace *trace = trace_open(path, &error);
@@ -76,6 +88,10 @@ static void report(const char *path, bool is_program, int exit_status) {
         message_note("%s is tied to one device: the program loaded binaries whose source was not seen.\n"
                      "        To replay it on another, record again with --force-source.",
                      path);
+    if (is_program && exit_status && gave_up_on_binary(trace))
+        message_note(
+            "the program failed after --force-source refused its binary, and built no source instead.\n"
+            "        Empty its cache of kernels, and record again without that option.");
     if (gap)
         message_note("%s cannot be replayed in full: %s", path, gap);
     free(gap);

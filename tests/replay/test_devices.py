@@ -63,6 +63,13 @@ def test_a_cached_binary_needs_force_source(tmp_path):
     assert_caught(free, bed="rusticl")
 
 
+def test_a_program_that_insists_on_its_binary_gets_advice(tmp_path, trace):
+    command = [program("cached_binary"), tmp_path / "cache.bin"]
+    run(command)
+    result = record([*command, "insist"], trace, options=["force_source"], status=None)
+    assert result.status != 0 and "Empty its cache" in result.stderr
+
+
 def test_no_device_at_all(recorded):
     assert_refused("replay", recorded("basic"), bed="none", naming="device")
 

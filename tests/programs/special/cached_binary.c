@@ -1,4 +1,5 @@
-/* cached_binary FILE: keeps its binary in FILE, as PyOpenCL, OpenCV and hashcat do. */
+/* cached_binary FILE [insist]: keeps its binary in FILE, as PyOpenCL and OpenCV do. With `insist` it fails
+ * if that does not load, as hashcat does. */
 #include "tests/programs/common.h"
 
 static cl_program from_cache(const char *path) {
@@ -12,9 +13,10 @@ static cl_program from_cache(const char *path) {
 }
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc >= 2);
     test_open();
     cl_program program = from_cache(argv[1]);
+    CHECK(program || argc == 2);
     if (!program) {
         program = test_build(TEST_ADVANCE, NULL);
         size_t size;
