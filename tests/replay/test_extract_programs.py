@@ -30,17 +30,19 @@ def extracts(trace, *choices, **how):
         yield out
 
 
-def sample(trace):
+def sample(trace, *more):
     """The first launch, the last, and one at random."""
     launches = column(trace, "SELECT call_id FROM launches")
-    chosen = {launches[0], launches[-1], random.Random(len(launches)).choice(launches)}
+    chosen = {launches[0], launches[-1], random.Random(len(launches)).choice(launches), *more}
     return [["--call", call] for call in sorted(chosen)]
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example(name, trace):
     record([example(name)], trace)
-    verdicts = [replay(out, FAULT)["verdict"] for out in extracts(trace, *sample(trace))]
+    # The fault is in one kernel, and with threads the order of launches varies.
+    of_each_kernel = column(trace, "SELECT min(call_id) FROM launches GROUP BY kernel")
+    verdicts = [replay(out, FAULT)["verdict"] for out in extracts(trace, *sample(trace, *of_each_kernel))]
     assert "differ" in verdicts
 
 

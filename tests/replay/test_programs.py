@@ -49,6 +49,8 @@ def test_round_trip_on_another_bed(name, bed, trace):
 def test_round_trip_on_optional_beds(name, bed, trace):
     if run([program(name)], bed=bed, status=None).status != 0:
         pytest.skip("does not pass unrecorded")
+    if (name, bed) == ("failed_event", "intel"):
+        pytest.skip("the driver calls a cancelled read complete; see docs/limits.md")
     round_trip([program(name)], trace, bed=bed)
 
 
