@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 static char folder[PATH_MAX];
 static sigset_t interruptions;
 static pid_t owner, child;
+static sem_t watching;
 
 /* Whoever removes the folder keeps this, which stops the other thread. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -32,6 +34,7 @@ static void remove_folder(void) {
 static void *await_interruption(void *unused) {
     int number = 0;
     (void)unused;
+    sem_post(&watching);
     sigwait(&interruptions, &number);
     remove_folder();
     _exit(128 + number);
@@ -50,8 +53,11 @@ static void watch_for_interruptions(void) {
     }
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    if (pthread_create(&watcher, NULL, await_interruption, NULL) == 0)
+    sem_init(&watching, 0, 0);
+    if (pthread_create(&watcher, NULL, await_interruption, NULL) == 0) {
+        sem_wait(&watching); /* a thread that is still starting may hold a lock, which fork() would copy */
         sigorset(&before, &before, &interruptions);
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
