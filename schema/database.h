@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/hash.h"
 #include "core/table.h"
 #include "core/value.h"
 
@@ -10,6 +11,11 @@
 
 #define TRACE_APPLICATION_ID 0x434C5450 /* "CLTP" */
 #define TRACE_FORMAT_VERSION 1
+
+/* Ties the bytes of a chunk, as stored, to its name, so that it can be trusted without being unpacked. */
+static inline uint64_t chunk_checksum(struct hash name, struct hash of_stored) {
+    return of_stored.low ^ name.high;
+}
 
 struct database {
     sqlite3 *db;

@@ -77,7 +77,10 @@ struct store *store_create(const char *path, struct error *error) {
 }
 
 struct store *store_open(const char *path, struct error *error) {
-    return begin(connect_store(path, error), error);
+    struct store *store = begin(connect_store(path, error), error);
+    if (store)
+        store_set(store, "payloads", VALUE_OF_NULL);
+    return store;
 }
 
 bool store_commit(struct store *store) {
@@ -96,6 +99,7 @@ void store_recover(struct store *store) {
 
 bool store_close(struct store *store, struct error *error) {
     struct database *database = &store->database;
+    database_script(database, "INSERT OR REPLACE INTO t_session SELECT 'payloads', count(*) FROM t_data");
     bool stored = store_commit(store) && database_script(database, "COMMIT");
     if (!stored)
         error_set(error, "%s", database->error.text);
@@ -194,7 +198,7 @@ void store_chunk(struct store *store, struct hash hash, const void *bytes, size_
     if (store_has_chunk(store, hash))
         return;
     size_t packed = compress(store, bytes, size);
-    row[2] = value_number(packed ? hash_bytes(store->packed, packed).low : hash.low);
+    row[2] = value_number(chunk_checksum(hash, packed ? hash_bytes(store->packed, packed) : hash));
     row[3] = packed ? value_bytes(store->packed, packed) : value_bytes(bytes, size);
     database_run(database, database_prepare(database, "INSERT INTO t_chunk VALUES (NULL, ?, ?, ?, ?)", row, 4,
                                             1 | 1 << 3));

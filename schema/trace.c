@@ -56,6 +56,19 @@ static bool define_views(struct database *database) {
     return defined;
 }
 
+/* A result that has gone missing would otherwise not be compared, and nothing would say so. */
+static void check_payload_count(struct trace *trace) {
+    struct database *database = &trace->database;
+    int64_t stated = trace_integer(trace, "payloads", -1);
+    int64_t found =
+        stated < 0 ? stated
+                   : database_integer(database, DATABASE_QUERY(database, "SELECT count(*) FROM t_data"), 0);
+    if (found != stated)
+        error_set(&database->error,
+                  "%s is damaged: it has %" PRId64 " payloads, and was closed with %" PRId64, database->path,
+                  found, stated);
+}
+
 struct trace *trace_open(const char *path, struct error *error) {
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) {
@@ -79,6 +92,7 @@ struct trace *trace_open(const char *path, struct error *error) {
         database_script(database,
                         "PRAGMA cell_size_check = ON; PRAGMA cache_size = -16384; PRAGMA query_only = ON;"
                         "BEGIN; SELECT count(*) FROM t_session");
+    check_payload_count(trace);
     if (trace_ok(trace, error))
         return trace;
     trace_close(trace);
@@ -175,8 +189,8 @@ static sqlite3_stmt *find_chunk(struct trace *trace, struct hash hash) {
             &file->database, "SELECT size, checksum, bytes FROM t_chunk WHERE hash = ?", &key, 1, 1);
         if (database_step(&file->database, row)) {
             struct value stored = database_column(row, 2);
-            if (value_size(&stored) &&
-                hash_bytes(stored.bytes, stored.count).low == (uint64_t)sqlite3_column_int64(row, 1))
+            if (value_size(&stored) && chunk_checksum(hash, hash_bytes(stored.bytes, stored.count)) ==
+                                           (uint64_t)sqlite3_column_int64(row, 1))
                 return row;
             error_set(&file->database.error, "%s is damaged: a chunk of data does not match its checksum",
                       file->database.path);
@@ -189,14 +203,7 @@ static sqlite3_stmt *find_chunk(struct trace *trace, struct hash hash) {
 }
 
 bool trace_chunk_intact(struct trace *trace, struct hash hash) {
-    sqlite3_stmt *row = find_chunk(trace, hash);
-    if (!row)
-        return false;
-    /* The checksum of a chunk that is stored as it is, is half of its hash. */
-    bool as_is = sqlite3_column_int64(row, 0) == sqlite3_column_bytes(row, 2);
-    return !as_is || (uint64_t)sqlite3_column_int64(row, 1) == hash.low ||
-           error_set(&trace->database.error, "%s is damaged: a chunk of data does not match its hash",
-                     trace->database.path);
+    return find_chunk(trace, hash);
 }
 
 const void *trace_chunk(struct trace *trace, struct hash hash, size_t size) {
@@ -204,7 +211,7 @@ const void *trace_chunk(struct trace *trace, struct hash hash, size_t size) {
     if (!row)
         return NULL;
     struct value stored = database_column(row, 2);
-    if (stored.count == size && (uint64_t)sqlite3_column_int64(row, 1) == hash.low)
+    if (stored.count == size && (uint64_t)sqlite3_column_int64(row, 1) == chunk_checksum(hash, hash))
         return stored.bytes;
     if (!trace->chunk && (trace->decompressor = ZSTD_createDCtx()))
         trace->chunk = malloc(CHUNK_SIZE);

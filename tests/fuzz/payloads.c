@@ -39,7 +39,8 @@ static struct hash add_chunk(struct database *database, struct input *input) {
     hash.low ^= lies & LIE_HASH;
     struct value row[] = {
         value_bytes(&hash, sizeof hash), value_number((packed ? whole : size) ^ (lies & LIE_SIZE)),
-        value_number(hash_bytes(stored, size).low ^ (lies & LIE_CHECKSUM)), value_bytes(stored, size)};
+        value_number(chunk_checksum(hash, hash_bytes(stored, size)) ^ (lies & LIE_CHECKSUM)),
+        value_bytes(stored, size)};
     if (!(lies & LIE_MISSING))
         database_run(database, database_prepare(database, "REPLACE INTO t_chunk VALUES (NULL, ?, ?, ?, ?)",
                                                 row, COUNT_OF(row), 1 | 1 << 3));

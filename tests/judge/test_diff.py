@@ -22,10 +22,17 @@ def verdict(a, b, *args):
     return diff(a, b, *args)["verdict"]
 
 
+def renamed_checksum(checksum, old_hash, new_hash):
+    old, new = (int.from_bytes(name[8:], "little", signed=True) for name in (old_hash, new_hash))
+    return checksum ^ old ^ new
+
+
 def changed(original, copy, statement):
     shutil.copy(original, copy)
     with contextlib.closing(sqlite3.connect(copy)) as database, database:
-        assert database.execute(statement).rowcount
+        database.create_function("renamed_checksum", 3, renamed_checksum)
+        database.executescript(statement)
+        assert database.total_changes
     return copy
 
 
@@ -165,7 +172,7 @@ def test_status_codes_count_except_those_of_queries(function, expected, scene, t
 @pytest.mark.parametrize(
     "statement",
     [
-        "DELETE FROM t_data WHERE role = 2",
+        "DELETE FROM t_data WHERE role = 2; DELETE FROM t_session WHERE key = 'payloads'",
         "INSERT INTO t_gap VALUES (3, 'lost' || char(27) || '[2J')",
         "INSERT INTO t_session VALUES ('cut_short', 'the disk was full')",
     ],
@@ -191,7 +198,8 @@ def test_equal_hashes_of_damaged_chunks_do_not_match(statement, scene, trace):
 
 def test_equal_chunks_are_not_unpacked(scene, trace):
     # With a checksum that fits, only unpacking could notice that these are the bytes of another chunk.
-    other = "SELECT checksum, bytes FROM t_chunk WHERE length(bytes) < size LIMIT 1"
+    other = """SELECT renamed_checksum(checksum, hash, t_chunk.hash), bytes
+        FROM t_chunk other WHERE length(bytes) < size LIMIT 1"""
     original = scene("floats", options=["snapshots", "fill_new_memory"])
     changed(original, trace, f"UPDATE t_chunk SET (checksum, bytes) = ({other})")
     assert diff(original, trace)["compared"] >= 2

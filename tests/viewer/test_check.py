@@ -8,7 +8,8 @@ from support.traces import holders
 
 DAMAGE = {
     "UPDATE t_chunk SET bytes = zeroblob(length(bytes))": "checksum",
-    "UPDATE t_chunk SET (bytes, checksum) = (SELECT bytes, checksum FROM t_chunk WHERE id = 1)": "its hash",
+    "UPDATE t_chunk SET (bytes, checksum) = (SELECT bytes, checksum FROM t_chunk WHERE id = 1)": "checksum",
+    "DELETE FROM t_data WHERE role = 2": "was closed with",
     "DELETE FROM t_chunk WHERE id = 2": "missing",
     "UPDATE t_data SET size = 1 << 40": "payload",
     "UPDATE t_data SET call = NULL WHERE rowid = 1": "payload",
@@ -50,7 +51,8 @@ def test_reports_survive_any_value_in_any_column(once, trace, value):
         columns = sql(source, "SELECT name FROM pragma_table_info(?) WHERE NOT pk", f"t_{table}")
         refused = ("argset", "parameters")  # nonsense in these is reported as damage
         changes = ", ".join(f"{row['name']} = {value}" for row in columns if row["name"] not in refused)
-        edited(source, trace, f"UPDATE t_{table} SET {changes}")
+        rows = "WHERE key <> 'payloads'" if table == "session" else ""
+        edited(source, trace, f"UPDATE t_{table} SET {changes} {rows}")
         for command in (["summary", trace, source], ["copies", trace]):
             assert cltape(*command).stdout
             assert cltape(*command, "--json").json()

@@ -234,13 +234,13 @@ def test_a_binary_with_no_source_is_tied_to_its_platform(trace, tmp_path):
         ("basic", ["no_data"], "", "no_data"),
         ("native_kernel", [], "", "could not be recorded"),
         ("basic", [], "DELETE FROM t_chunk", "damaged"),
-        ("basic", [], "DELETE FROM t_data", "lacks the bytes"),
+        ("basic", [], "DELETE FROM t_data; DELETE FROM t_session WHERE key = 'payloads'", "lacks the bytes"),
         ("basic", [], "DELETE FROM t_source", "lacks the source"),
     ],
 )
 def test_refusals_leave_nothing(name, options, damage, cause, recorded, trace, tmp_path):
     shutil.copy(recorded(name, options=options), trace)
     with sqlite3.connect(trace) as database:
-        database.execute(damage)
+        database.executescript(damage)
     assert_refused("export", trace, "--format", "c", "-o", tmp_path / "c", naming=cause)
     assert list(tmp_path.iterdir()) == [trace]
