@@ -82,8 +82,8 @@ double element_value(struct element element, const void *bytes) {
     if (element.type == ELEMENT_DOUBLE)
         return *(double *)memcpy(&twice, bytes, sizeof twice);
     uint64_t bits = load(element, bytes);
-    if (element.type == ELEMENT_HALF)
-        return cl_half_to_float((cl_half)bits);
+    if (element.type == ELEMENT_HALF) /* cl_half.h overflows an int when it shifts the sign */
+        return (bits & 0x8000 ? -1.0 : 1.0) * cl_half_to_float(bits & 0x7FFF);
     return TYPES[element.type].is_signed ? (double)(int64_t)bits : (double)bits;
 }
 
