@@ -14,8 +14,19 @@ webdriver = pytest.importorskip("selenium.webdriver", reason="needs the package 
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage"
+    "--disable-component-update --disable-sync --disable-dev-shm-usage --remote-debugging-pipe"
 ).split()
+
+
+class Service(webdriver.chrome.service.Service):
+    """Reaches chromedriver by address: a fresh system may have no /etc/hosts, and so no "localhost"."""
+
+    @property
+    def service_url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def is_connectable(self) -> bool:
+        return bool(webdriver.common.utils.is_connectable(self.port, "127.0.0.1"))
 
 
 class Browser:
@@ -79,9 +90,7 @@ def chromium(width: int = 1400, height: int = 900) -> Iterator[Browser]:
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
-    with webdriver.Chrome(
-        service=webdriver.chrome.service.Service(driver_program), options=options
-    ) as driver:
+    with webdriver.Chrome(service=Service(driver_program), options=options) as driver:
         screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         yield Browser(driver)
