@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import re
 import shutil
 import sqlite3
 from collections.abc import Callable
@@ -35,10 +36,13 @@ def on_terminal(*args: object, **how: Any) -> str:
     """What cltape prints when its standard output is a terminal."""
     ours, theirs = pty.openpty()
     shown = b""
-    with started([CLTAPE, *args], stdout=theirs, **how) as process, open(ours, "rb", 0) as terminal:
-        os.close(theirs)
-        with contextlib.suppress(OSError):  # a terminal ends with EIO
-            while block := terminal.read(4096):
-                shown += block
-        assert process.wait() == 0
-    return shown.decode().replace("\r\n", "\n")
+    # Closing a terminal can lose its last lines, so it stays open and a mark tells the end.
+    command = ["sh", "-c", '"$@"; echo "<status $?>"', "sh", CLTAPE, *args]
+    with started(command, stdout=theirs, **how) as process, open(ours, "rb", 0) as terminal:
+        while not re.search(rb"<status \d+>\r\n$", shown):
+            shown += terminal.read(4096)
+        process.wait()
+    os.close(theirs)
+    text, _, status = shown.decode().replace("\r\n", "\n").rpartition("<status ")
+    assert status == "0>\n"
+    return text
