@@ -331,19 +331,25 @@ def test_200000_launches_fit_whole(browser, view, trace):
     assert browser.text("#matches") == "200,000 matches"
 
 
-def test_a_trace_past_its_share_is_summarised(browser, view, ran):
-    large = ran("vector_add", "--size", 16, "--steps", 20000)
-    view(large, *[ran("vector_add")] * 63, at="view=overview")
+# How many calls fit depends on the digits of their times. Late ones can have more than the page planned for.
+@pytest.mark.parametrize("late_wait", [0, 10**12])
+def test_a_trace_past_its_share_is_summarised(browser, view, ran, tmp_path, late_wait):
+    small = ran("vector_add")
+    script = f"UPDATE t_timing SET start_wait = start_wait + {late_wait} WHERE call > 10000"
+    large = edited(ran("vector_add", "--size", 16, "--steps", 20000), tmp_path / "large.cltape", script)
+    view(large, *[small] * 63, at="view=overview")
     summarised = int(
         re.search(r"has ([\d,]+) calls summarised", browser.text("#summarised"))[1].replace(",", "")
     )
     assert "20,000 launches" in browser.text(".tiles")
-    browser.press("/", "clEnqueueNDRangeKernel")
-    assert browser.text("#matches") == f"{20000 - summarised + 63:,} matches"
+    calls = [scalar(each, "SELECT count(*) FROM calls") for each in (large, small)]
+    browser.press("/", "cl")
+    assert browser.text("#matches") == f"{calls[0] - summarised + 63 * calls[1]:,} matches"
     last = scalar(large, "SELECT max(id) FROM calls")
     browser.find("#search").clear()
     browser.press("/", f"#{last}", Keys.ENTER)
     assert selected(browser).startswith(f"#{last} cl")
+    assert "no room" not in browser.text("#details")
 
 
 def test_markup_stays_text(browser, view, once, tmp_path):

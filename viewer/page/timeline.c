@@ -7,9 +7,10 @@
 #include <sys/param.h>
 
 enum {
-    LAST_CALLS = 100,     /* these, like failed calls, have their arguments when others no longer do */
-    TYPICAL_CALL = 14,    /* bytes */
-    BYTES_PER_RUN = 2500, /* of the allowance, for each run that a summarised stretch is cut into */
+    MOST_LAST_CALLS = 100, /* these, like failed calls, have their arguments when others no longer do */
+    TYPICAL_CALL = 14,     /* bytes */
+    DESCRIBED_CALL = 1000, /* bytes, with a new shape and new arguments */
+    BYTES_PER_RUN = 2500,  /* of the allowance, for each run that a summarised stretch is cut into */
     CACHED_ARGSETS = 1024,
 };
 
@@ -25,11 +26,12 @@ struct timeline {
     struct database *database;
     struct activity activity;
     struct buffer note, text, rows, runs;
-    uint64_t total, seen, kept, last_id;
+    uint64_t total, seen, kept, last_id, last_calls;
     int64_t last_returned;
 
     /* What is left to spend: on rows and their shapes, and on the arguments of four sorts of call. */
     size_t for_rows, for_commands, for_other_calls, for_failed_calls, for_last_calls;
+    size_t for_last_rows; /* apart from their arguments, which must not crowd out the very last call */
     size_t rows_at_start;
 
     /* Calls are summarised while `seen` lies in (summary_from, summary_to]. */
@@ -137,14 +139,14 @@ static uint64_t note_copy(struct timeline *t, size_t *allowance) {
 }
 
 /* What is set aside for the calls that people look for first. NULL for other calls. */
-static size_t *reserve_of(struct timeline *t) {
+static size_t *reserve_of(struct timeline *t, size_t *if_last) {
     bool failed = !call_succeeded(&t->activity.walk.call) || t->activity.status != CL_SUCCESS;
-    return t->seen + LAST_CALLS > t->total ? &t->for_last_calls : failed ? &t->for_failed_calls : NULL;
+    return t->seen + t->last_calls > t->total ? if_last : failed ? &t->for_failed_calls : NULL;
 }
 
 static void pack_notes(struct timeline *t) {
     const struct activity *activity = &t->activity;
-    size_t *reserve = reserve_of(t);
+    size_t *reserve = reserve_of(t, &t->for_last_calls);
     size_t *allowance = reserve                                     ? reserve
                         : activity->queue || activity->copy.present ? &t->for_commands
                                                                     : &t->for_other_calls;
@@ -230,7 +232,7 @@ static void add_call(struct timeline *t) {
         plan_summary(t);
     t->seen++;
     bool summarised = t->seen > t->summary_from && t->seen <= t->summary_to;
-    size_t *reserve = reserve_of(t);
+    size_t *reserve = reserve_of(t, &t->for_last_rows);
     if ((!summarised && keep_call(t, &t->for_rows)) || (reserve && keep_call(t, reserve)))
         return;
     add_to_run(t, false, activity->walk.call.thread, activity->entered, activity->returned);
@@ -266,7 +268,8 @@ static void share_out(struct timeline *t, size_t allowance) {
     t->for_rows = t->rows_at_start = rows - spare;
     t->for_commands = allowance / 100 * 9 + spare / 3 * 2;
     t->for_other_calls = allowance / 100 * 3 + spare / 3;
-    t->for_failed_calls = t->for_last_calls = allowance / 100;
+    t->for_failed_calls = t->for_last_calls = t->for_last_rows = allowance / 100;
+    t->last_calls = MIN(MOST_LAST_CALLS, 1 + t->for_last_calls / DESCRIBED_CALL);
 }
 
 void timeline_write(struct page_data *data, struct trace *trace, struct previews *previews,
