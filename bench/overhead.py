@@ -18,6 +18,8 @@ FFMPEG = (
     "ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc2=s=640x360:d=3 "
     "-vf format=yuv420p,hwupload,avgblur_opencl=3,sobel_opencl,hwdownload,format=yuv420p -f null -"
 ).split()
+CROWDS = """buffers sub_buffers reads rereads relays writes events held callbacks gates maps kernels threads
+shared nodes""".split()
 OPENCV = """
 import cv2, numpy
 frame = cv2.resize(numpy.random.default_rng(1).integers(0, 256, (45, 80), numpy.uint8), (1280, 720))
@@ -144,6 +146,24 @@ def scaling(bench: Bench) -> None:
         )
 
 
+def crowds(bench: Bench) -> None:
+    for shape in CROWDS:
+        commands: dict[str, list[Word]] = {
+            count: [bench.build / "bench/crowd", shape, count] for count in ("10000", "100000")
+        }
+        bench.compare(
+            f"{shape}: record",
+            *(Variant(count, bench.recorded(command).command) for count, command in commands.items()),
+        )
+        bench.compare(
+            f"{shape}: replay",
+            *(
+                Variant(count, bench.cltape("replay", bench.trace_of(command)))
+                for count, command in commands.items()
+            ),
+        )
+
+
 def volume(bench: Bench) -> None:
     command = bench.load("stream", "300")
     bench.compare("stream 300 (10 GB of data)", Variant("unrecorded", command), bench.recorded(command))
@@ -151,7 +171,7 @@ def volume(bench: Bench) -> None:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (launches, compute, resend, minimize, stream, real, calls, scaling, volume)
+    for part in (launches, compute, resend, minimize, stream, real, calls, scaling, crowds, volume)
 }
 
 

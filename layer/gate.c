@@ -35,7 +35,7 @@ void gate_until_taken(struct invocation *invocation, const struct pending *earli
         }
         take_and_open(NULL, CL_COMPLETE, gate);
     }
-    if (pending_cancel(earlier->data.call))
+    if (pending_cancel(earlier->data.call, &earlier->region, earlier->base))
         channel_gap(0,
                     "the result of call %llu was not taken: a later read, in no known order, has the same "
                     "host memory",

@@ -147,13 +147,11 @@ static void visit_slots(struct invocation *invocation, visitor *visit) {
     }
 }
 
-/* Storing one may show pointers to more, so this goes on until the set stops growing. */
+/* Storing one may show pointers to more. */
 static void visit_pointed_to(struct invocation *invocation, visitor *visit) {
-    struct buffer all = {0};
-    for (size_t seen = 0; buffer_clear(&all), shared_list_pointed_to(&all), all.size > seen; seen = all.size)
-        for (size_t i = 0; i < BUFFER_COUNT(&all, struct object *); i++)
-            visit(invocation, BUFFER_ITEMS(&all, struct object *)[i], 0, ACCESS_READ | ACCESS_WRITE);
-    buffer_free(&all);
+    struct object *allocation;
+    for (uint64_t cursor = 0; (allocation = shared_next_pointed_to(&cursor));)
+        visit(invocation, allocation, 0, ACCESS_READ | ACCESS_WRITE);
 }
 
 static void before_use(struct invocation *invocation, struct object *memory, uint64_t index,

@@ -1,11 +1,12 @@
 /* The maps that are open. Several may have one pointer; the newest comes first. Any thread may call. */
 #pragma once
 
+#include "core/ranges.h"
 #include "core/region.h"
 #include "layer/handles.h"
 
 struct open_map {
-    struct open_map *next;
+    struct range range; /* first, so that the map has its address */
     uint64_t call, flags;
     struct object *memory;
     const char *pointer;
@@ -18,8 +19,8 @@ void mappings_add(struct open_map *map);
 /* The id of the call that opened the map, or 0. `handle` is the cl_mem, or NULL for SVM. */
 uint64_t mappings_call(const void *handle, const void *pointer);
 
-/* Hands the map with this id back to the caller, or NULL. */
-struct open_map *mappings_take(uint64_t call);
+/* Hands the map with this id and pointer back to the caller, or NULL. */
+struct open_map *mappings_take(uint64_t call, const void *pointer);
 
 /* Whether the pointer lies in an open map of the allocation. */
 bool mappings_hold(const struct object *allocation, const char *pointer);

@@ -1,5 +1,7 @@
 #include "layer/pending.h"
 
+#include "core/ranges.h"
+#include "core/table.h"
 #include "layer/channel.h"
 #include "layer/commands.h"
 #include "layer/payloads.h"
@@ -10,11 +12,15 @@
 
 enum progress { WAITING, TAKING, DONE };
 
-/* An item stays in the list while any thread has it pinned, so that the list can be walked across driver
- * calls. */
+/* What one thread enqueues on an in-order queue ends in that order, so those items form a chain, and only the
+ * first of each chain is in the list. An item lives while any thread has it pinned, so that a walk can go on
+ * across driver calls. */
 struct item {
+    struct range range; /* first, so that the item has its address */
     struct pending what;
     struct item *next, **link;
+    struct item *ahead, *behind;
+    uint64_t chain, call;
     enum progress progress;
     int pins;
     _Atomic bool contested;
@@ -25,38 +31,78 @@ static struct list {
     pthread_cond_t taken;
     struct item *first, **last;
     _Atomic size_t count;
-} list = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, &list.first, 0};
+    struct table chain_ends;
+    struct ranges written, shared; /* the program's memory, and fine-grained allocations */
+} list = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .last = &list.first};
 
-void pending_add(const struct pending *pending) {
-    struct item *item = calloc(1, sizeof *item);
+static struct ranges *index_of(const struct item *item) {
+    return item->what.shared ? &list.shared : &list.written;
+}
+
+static struct range range_of(const struct region *region, const void *base) {
+    uint64_t start = (uintptr_t)base + region->offset;
+    return (struct range){.start = start, .end = start + region_span(region)};
+}
+
+/* The caller holds the lock. */
+static void enlist(struct item *item, struct item **link) {
+    item->link = link;
+    item->next = *link;
+    *(item->next ? &item->next->link : &list.last) = &item->next;
+    *link = item;
+}
+
+void pending_add(const struct invocation *invocation, const struct pending *pending) {
+    const struct object *queue = invocation->queue;
+    struct item *item = malloc(sizeof *item);
     if (!item) {
         channel_gap(pending->data.call, "there was no memory to record its bytes");
         return;
     }
-    item->what = *pending;
+    *item = (struct item){range_of(&pending->region, pending->base), *pending,
+                          .chain = queue && !queue->queue.out_of_order ? queue->id << 32 | thread.number : 0,
+                          .call = invocation->call.id};
     commands_hold(pending->event);
     pthread_mutex_lock(&list.lock);
-    item->link = list.last;
-    *list.last = item;
-    list.last = &item->next;
+    /* A callback that ran inside this call may have added a later one. */
+    struct item *ahead = table_get(&list.chain_ends, item->chain);
+    bool chained = (!ahead || ahead->call <= item->call) && table_put(&list.chain_ends, item->chain, item);
+    if (!chained)
+        item->chain = 0;
+    if (chained && (item->ahead = ahead))
+        ahead->behind = item;
+    else
+        enlist(item, list.last);
+    if (!pending->private)
+        ranges_add(index_of(item), &item->range);
     list.count++;
     pthread_mutex_unlock(&list.lock);
 }
 
-/* Unpins `item`, and returns the next one, pinned. Starts the walk if given NULL. */
-static struct item *advance(struct item *item) {
-    if (!item && !list.count)
-        return NULL;
-    pthread_mutex_lock(&list.lock);
-    struct item *next = item ? item->next : list.first;
+/* The caller holds the lock, and a pin. */
+static void set_done(struct item *item) {
+    item->progress = DONE;
+    ranges_remove(index_of(item), &item->range);
+    if (item->behind)
+        item->behind->ahead = item->ahead;
+    else if (!item->ahead || !table_put(&list.chain_ends, item->chain, item->ahead))
+        table_remove(&list.chain_ends, item->chain);
+    if (item->ahead)
+        item->ahead->behind = item->behind;
+    else if (item->behind)
+        enlist(item->behind, &item->next);
+}
+
+/* Moves a pin from one item to another, either of which may be NULL, and releases the lock. */
+static struct item *move_pin(struct item *item, struct item *next) {
     if (next)
         next->pins++;
     bool remove = item && !--item->pins && item->progress == DONE;
-    if (remove) {
-        *item->link = next;
-        *(next ? &next->link : &list.last) = item->link;
-        list.count--;
+    if (remove && item->link) {
+        *item->link = item->next;
+        *(item->next ? &item->next->link : &list.last) = item->link;
     }
+    list.count -= remove;
     pthread_mutex_unlock(&list.lock);
     if (remove) {
         commands_let_go(item->what.event);
@@ -67,6 +113,37 @@ static struct item *advance(struct item *item) {
     return next;
 }
 
+/* Unpins `item`, and returns the next one in the list, pinned. Starts the walk if given NULL. */
+static struct item *next_listed(struct item *item) {
+    if (!item && !list.count)
+        return NULL;
+    pthread_mutex_lock(&list.lock);
+    return move_pin(item, item ? item->next : list.first);
+}
+
+/* The same for the items of an index that share a byte with the region. */
+static struct item *next_in(const struct ranges *index, const struct region *region, const void *base,
+                            struct item *item) {
+    if (!item && !list.count)
+        return NULL;
+    struct range span = range_of(region, base);
+    struct item *next = item;
+    pthread_mutex_lock(&list.lock);
+    do
+        next = (struct item *)ranges_next(index, span.start, span.end, (struct range *)next);
+    while (next && !region_overlaps(&next->what.region, (uintptr_t)next->what.base, region, (uintptr_t)base));
+    return move_pin(item, next);
+}
+
+/* Ends a walk. Returns whether it was at an item. */
+static bool stop_at(struct item *item) {
+    if (!item)
+        return false;
+    pthread_mutex_lock(&list.lock);
+    move_pin(item, NULL);
+    return true;
+}
+
 /* Moves a waiting item on to `progress` and returns true, or waits until another thread has taken it. Taking
  * calls no driver, so the wait ends. */
 static bool claim(struct item *item, enum progress progress) {
@@ -74,8 +151,8 @@ static bool claim(struct item *item, enum progress progress) {
     while (item->progress == TAKING)
         pthread_cond_wait(&list.taken, &list.lock);
     bool claimed = item->progress == WAITING;
-    if (claimed)
-        item->progress = progress;
+    if (claimed && (item->progress = progress) == DONE)
+        set_done(item);
     pthread_mutex_unlock(&list.lock);
     return claimed;
 }
@@ -96,62 +173,51 @@ static void take(const struct pending *what, cl_int status) {
 }
 
 void pending_settle(void) {
-    for (struct item *item = advance(NULL); item; item = advance(item)) {
+    for (struct item *item = next_listed(NULL); item; item = next_listed(item)) {
         cl_int status = status_of(item);
         if (status > CL_COMPLETE || !claim(item, TAKING))
             continue;
         take(&item->what, status);
         pthread_mutex_lock(&list.lock);
-        item->progress = DONE;
+        set_done(item);
         pthread_cond_broadcast(&list.taken);
         pthread_mutex_unlock(&list.lock);
     }
 }
 
-static bool overlaps(const struct item *item, const struct region *region, const void *base) {
-    return !item->what.private && !item->what.shared &&
-           region_overlaps(&item->what.region, (uintptr_t)item->what.base, region, (uintptr_t)base);
-}
-
 bool pending_writes(const struct region *region, const void *base) {
-    if (!list.count)
-        return false;
-    pthread_mutex_lock(&list.lock);
-    const struct item *item = list.first;
-    while (item && (item->progress == DONE || !overlaps(item, region, base)))
-        item = item->next;
-    pthread_mutex_unlock(&list.lock);
-    return item;
+    return stop_at(next_in(&list.written, region, base, NULL));
 }
 
 bool pending_next_contested(const struct region *region, const void *base, struct pending *out) {
-    bool found = false;
-    for (struct item *item = advance(NULL); item; item = advance(item)) {
-        if (found || !overlaps(item, region, base) || !claim(item, WAITING) ||
-            atomic_exchange(&item->contested, true))
-            continue;
-        found = true;
+    struct item *item = NULL;
+    while ((item = next_in(&list.written, region, base, item)) &&
+           (!claim(item, WAITING) || atomic_exchange(&item->contested, true)))
+        continue;
+    if (item) {
         *out = item->what;
         commands_hold(out->event);
     }
-    return found;
+    return stop_at(item);
 }
 
-bool pending_cancel(uint64_t call) {
-    bool found = false;
-    for (struct item *item = advance(NULL); item; item = advance(item))
-        found |= call && item->what.data.call == call && !item->what.private && !item->what.shared &&
-                 claim(item, DONE);
-    return found;
+bool pending_cancel(uint64_t call, const struct region *region, const void *base) {
+    struct item *item = NULL;
+    while (call && (item = next_in(&list.written, region, base, item)) &&
+           (item->what.data.call != call || !claim(item, DONE)))
+        continue;
+    return stop_at(item);
 }
 
 bool pending_started(const struct object *allocation) {
-    bool started = false;
-    for (struct item *item = advance(NULL); item; item = advance(item))
-        started |= item->what.shared == allocation && status_of(item) <= CL_RUNNING;
-    return started;
+    struct region first_byte = region_linear(0, 0, 1);
+    struct item *item = NULL;
+    while ((item = next_in(&list.shared, &first_byte, allocation->handle, item)) &&
+           status_of(item) > CL_RUNNING)
+        continue;
+    return stop_at(item);
 }
 
 void pending_forget(void) {
-    list = (struct list){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, &list.first, 0};
+    list = (struct list){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .last = &list.first};
 }

@@ -5,7 +5,7 @@
 
 #include "core/record.h"
 #include "core/region.h"
-#include "layer/handles.h"
+#include "layer/intercept.h"
 
 struct pending {
     cl_event event;
@@ -13,11 +13,12 @@ struct pending {
     struct region region;
     const char *base;
     bool private;          /* `base` is the layer's own, from malloc, and is freed afterwards */
-    struct object *shared; /* instead of bytes: a fine-grained allocation that the command may write */
+    struct object *shared; /* the region is this fine-grained allocation, which the command may write */
 };
 
-/* Holds the event, which the caller may release. */
-void pending_add(const struct pending *pending);
+/* Holds the event, which the caller may release. It is of a command on the call's queue, and a call adds its
+ * commands in the order in which they were enqueued. */
+void pending_add(const struct invocation *invocation, const struct pending *pending);
 
 /* Takes what is ready. When it returns, no thread is still reading the memory of a command that had ended. */
 void pending_settle(void);
@@ -29,8 +30,8 @@ bool pending_writes(const struct region *region, const void *base);
  * given once. False if there is none. */
 bool pending_next_contested(const struct region *region, const void *base, struct pending *out);
 
-/* Gives up the one of this call. Returns whether there was one. */
-bool pending_cancel(uint64_t call);
+/* Gives up the one of this call, which has this region. Returns whether there was one. */
+bool pending_cancel(uint64_t call, const struct region *region, const void *base);
 
 /* Whether any command that may write the allocation has begun to run. */
 bool pending_started(const struct object *allocation);

@@ -48,6 +48,7 @@ void shadow_take(struct invocation *invocation, struct data data, const struct r
         free(copy);
         return;
     }
-    pending_add(&(struct pending){done, data, region_linear(0, 0, region_size(region)), copy, true, NULL});
+    pending_add(invocation,
+                &(struct pending){done, data, region_linear(0, 0, region_size(region)), copy, true, NULL});
     commands_wait_for(invocation, done);
 }

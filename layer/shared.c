@@ -1,5 +1,6 @@
 #include "layer/shared.h"
 
+#include "core/ranges.h"
 #include "layer/allocations.h"
 #include "layer/channel.h"
 #include "layer/payloads.h"
@@ -9,14 +10,18 @@
 #include <stdlib.h>
 
 struct shared {
-    size_t writers;    /* commands that may write it and have not been seen to end */
-    bool device_wrote; /* one has ended since the hashes were taken */
-    bool pointed_to, warned;
+    struct range found; /* its place among those that are pointed to; first, so that this has its address */
+    size_t writers;     /* commands that may write it and have not been seen to end */
+    bool device_wrote;  /* one has ended since the hashes were taken */
+    bool warned;
+    struct object *pointed_to; /* the allocation, once a pointer to it was found */
     struct hash hashes[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic size_t live;
+static struct ranges pointed_to;
+static uint64_t found_so_far;
 
 bool shared_any(void) {
     return live && layer_takes_data();
@@ -31,6 +36,8 @@ void shared_created(struct object *allocation) {
 void shared_freed(struct object *allocation) {
     pthread_mutex_lock(&lock);
     live -= allocation->memory.shared != NULL;
+    if (allocation->memory.shared)
+        ranges_remove(&pointed_to, &allocation->memory.shared->found);
     free(allocation->memory.shared);
     allocation->memory.shared = NULL;
     pthread_mutex_unlock(&lock);
@@ -38,15 +45,20 @@ void shared_freed(struct object *allocation) {
 
 /* The caller holds the lock. */
 static void find_pointers(const char *bytes, size_t size) {
-    const struct object *last = NULL;
+    struct object *last = NULL;
     for (size_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *)) {
         uintptr_t word;
         memcpy(&word, bytes + at, sizeof word);
         if (word < 1 << 20 || word >> 48 ||
             (last && word - (uintptr_t)last->handle < last->memory.shape.size))
             continue;
-        if ((last = allocations_find((void *)word)) && last->memory.shared)
-            last->memory.shared->pointed_to = true;
+        struct shared *shared = (last = allocations_find((void *)word)) ? last->memory.shared : NULL;
+        if (shared && !shared->pointed_to) {
+            shared->pointed_to = last;
+            shared->found.start = found_so_far++;
+            shared->found.end = found_so_far;
+            ranges_add(&pointed_to, &shared->found);
+        }
     }
 }
 
@@ -116,8 +128,11 @@ void shared_written_by(const struct invocation *invocation, struct object *memor
         shared->writers++;
     pthread_mutex_unlock(&lock);
     if (shared)
-        pending_add(&(struct pending){.event = invocation->event,
+        pending_add(invocation,
+                    &(struct pending){.event = invocation->event,
                                       .data = {.call = invocation->call.id, .memory = allocation->id},
+                                      .region = region_linear(0, 0, allocation->memory.shape.size),
+                                      .base = allocation->handle,
                                       .shared = allocation});
 }
 
@@ -136,16 +151,14 @@ void shared_before_release(struct invocation *invocation) {
     buffer_free(&all);
 }
 
-void shared_list_pointed_to(struct buffer *out) {
-    allocations_list(out);
-    struct object **all = BUFFER_ITEMS(out, struct object *);
-    size_t kept = 0;
+struct object *shared_next_pointed_to(uint64_t *cursor) {
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < BUFFER_COUNT(out, struct object *); i++)
-        if (all[i]->memory.shared && all[i]->memory.shared->pointed_to)
-            all[kept++] = all[i];
+    const struct shared *shared = (struct shared *)ranges_next(&pointed_to, *cursor, UINT64_MAX, NULL);
+    struct object *allocation = shared ? shared->pointed_to : NULL;
+    if (shared)
+        *cursor = shared->found.end;
     pthread_mutex_unlock(&lock);
-    out->size = kept * sizeof *all;
+    return allocation;
 }
 
 static void store_result(uint64_t call, const struct object *allocation) {
@@ -190,4 +203,5 @@ bool shared_busy_at(const void *address) {
 void shared_forget(void) {
     pthread_mutex_init(&lock, NULL);
     live = 0;
+    pointed_to = (struct ranges){0};
 }

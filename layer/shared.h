@@ -24,8 +24,8 @@ void shared_before_release(struct invocation *invocation);
  */
 void shared_find_pointers(const void *bytes, size_t size);
 
-/* Appends those allocations to `out`, as struct object *. */
-void shared_list_pointed_to(struct buffer *out);
+/* Gives each of those allocations, also one that is found meanwhile, then NULL. `*cursor` starts at 0. */
+struct object *shared_next_pointed_to(uint64_t *cursor);
 
 /* For pending.c: `command`, which may have written the allocation with this id, has ended. */
 void shared_ended(struct object *allocation, uint64_t id, uint64_t command);

@@ -22,7 +22,7 @@ void snapshots_take(const struct invocation *invocation, const struct object *me
     }
     struct data data = {
         .call = invocation->call.id, .role = DATA_SNAPSHOT, .index = index, .memory = memory->id};
-    pending_add(&(struct pending){done, data, region_linear(0, 0, size), copy, true, NULL});
+    pending_add(invocation, &(struct pending){done, data, region_linear(0, 0, size), copy, true, NULL});
     if (layer.unset_user_events == 0 && !thread.in_callback && !(shape->flags & CL_MEM_SVM_ATOMICS)) {
         layer.cl->clWaitForEvents(1, &done);
         pending_settle();

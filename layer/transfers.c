@@ -95,7 +95,7 @@ static void before_download(struct invocation *invocation, const struct moving *
             (layer.unset_user_events > 0 || !covers(&m->transfer.dst, m->host, &earlier)))
             gate_until_taken(invocation, &earlier);
         else
-            pending_cancel(earlier.data.call);
+            pending_cancel(earlier.data.call, &earlier.region, earlier.base);
     }
 }
 
@@ -128,6 +128,7 @@ static void take_output(const struct invocation *invocation, struct data data, c
                         const char *base) {
     if (!invocation_word(invocation, ROLE_BLOCKING) && invocation->event)
         pending_add(
+            invocation,
             &(struct pending){.event = invocation->event, .data = data, .region = *region, .base = base});
     else if (data.call && layer_takes_data())
         payloads_take(data, region, base);
@@ -201,11 +202,12 @@ void transfers_after(struct invocation *invocation) {
 
 void transfers_before_unmap(struct invocation *invocation) {
     uint64_t id = call_number(&invocation->call, ROLE_MAPPING);
-    struct open_map *map = invocation->state = id ? mappings_take(id) : NULL;
+    struct open_map *map = invocation->state =
+        id ? mappings_take(id, invocation_pointer(invocation, ROLE_MAPPING)) : NULL;
     if (!map)
         return;
     /* A map that has not ended gave the program nothing to read or write. */
-    if (awaited(&map->on_host, map->pointer) && pending_cancel(map->call) &&
+    if (awaited(&map->on_host, map->pointer) && pending_cancel(map->call, &map->on_host, map->pointer) &&
         !awaited(&map->on_host, map->pointer))
         return;
     if (map->flags == CL_MAP_READ || map->memory->memory.shared || !layer_takes_data())

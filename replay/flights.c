@@ -10,11 +10,12 @@ enum { POLL_EVERY = 1024, MOST_LOOKED_PAST = 64, MOST_BYTES = 256 << 20 };
 
 struct node {
     struct flight flight;
-    struct node *next;
+    struct node *next, **link;
 };
 
 struct flights {
     struct node *first, **last;
+    struct table by_call; /* the first node of each call; its others follow it */
     uint64_t added, bytes;
 };
 
@@ -71,33 +72,38 @@ static bool deal_with(struct player *player, struct flight *flight) {
     return true;
 }
 
-static void sweep(struct player *player, bool waits, uint64_t call) {
+static void remove_node(struct flights *flights, struct node *node) {
+    uint64_t call = node->flight.command.call;
+    *node->link = node->next;
+    *(node->next ? &node->next->link : &flights->last) = node->link;
+    if (table_get(&flights->by_call, call) == node && table_remove(&flights->by_call, call) && node->next &&
+        node->next->flight.command.call == call)
+        table_put(&flights->by_call, call, node->next);
+    free(node);
+}
+
+/* Deals with the flights of `call`, or with all if that is 0, until `patience` of them have not ended. */
+static void sweep(struct player *player, bool waits, uint64_t call, size_t patience) {
     struct flights *flights = player->flights;
-    size_t looked_past = 0;
-    for (struct node **link = flights ? &flights->first : NULL, *node;
-         link && (node = *link) && looked_past < MOST_LOOKED_PAST;) {
-        bool wanted = waits && (!call || node->flight.command.call == call);
-        if (wanted)
+    struct node *next = !flights ? NULL : call ? table_get(&flights->by_call, call) : flights->first;
+    for (struct node *node; (node = next) && patience && (!call || node->flight.command.call == call);) {
+        next = node->next;
+        if (waits)
             waits_now(player, node->flight.command.event);
-        if ((wanted || !waits) && deal_with(player, &node->flight)) {
-            if (!(*link = node->next))
-                flights->last = link;
-            free(node);
-        } else {
-            link = &node->next;
-            looked_past += !waits && call == 0;
-        }
+        if (deal_with(player, &node->flight))
+            remove_node(flights, node);
+        else
+            patience--;
     }
 }
 
 void flights_poll(struct player *player) {
-    sweep(player, false, 0);
+    sweep(player, false, 0, MOST_LOOKED_PAST);
 }
 
 void flights_land(struct player *player, uint64_t call) {
     /* At the end, some may be behind a user event that was never set. */
-    bool stuck = !call && player->unset_user_events;
-    sweep(player, !stuck, stuck ? UINT64_MAX : call);
+    sweep(player, call || !player->unset_user_events, call, SIZE_MAX);
 }
 
 void flights_add(struct player *player, const struct flight *flight) {
@@ -107,8 +113,11 @@ void flights_add(struct player *player, const struct flight *flight) {
     }
     struct flights *flights = player->flights;
     struct node *node = *flights->last = player_alloc(player, sizeof *node);
+    *node = (struct node){*flight, .link = flights->last};
     flights->last = &node->next;
-    node->flight = *flight;
+    if (!table_get(&flights->by_call, flight->command.call) &&
+        !table_put(&flights->by_call, flight->command.call, node))
+        player_refuse(player, "out of memory");
     clRetainEvent(flight->command.event);
     if (flight->mapped)
         clRetainMemObject(flight->mapped);

@@ -1,90 +1,72 @@
 #include "replay/pointers.h"
 
+#include "core/ranges.h"
 #include "replay/flights.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 enum { MOST_RETIRED = 256 };
 enum space { RECORDED, HERE };
 
+/* Where an allocation is in each space. A pointer just past the end counts too. */
 struct relocation {
-    uint64_t id, size, base[2];
+    struct range in[2];
 };
 
-/* Live allocations are sorted by their address in each space. */
 struct relocations {
-    struct buffer live[2];
+    struct table live; /* struct relocation, by id */
+    struct ranges by_address[2];
     struct relocation retired[MOST_RETIRED];
     size_t retirements;
     uint64_t lowest[2], highest[2];
 };
-
-/* How many start at or below the address. */
-static size_t count_below(const struct relocations *all, enum space space, uint64_t address) {
-    size_t low = 0, high = BUFFER_COUNT(&all->live[space], struct relocation);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (BUFFER_ITEMS(&all->live[space], struct relocation)[middle].base[space] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 void pointers_add(struct player *player, const struct memory *allocation, const void *address) {
     struct database *database = &player->trace->database;
     uint64_t recorded = database_integer(
         database,
         DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?", value_number(allocation->id)), 0);
-    struct relocation added = {allocation->id, allocation->size, {recorded, (uintptr_t)address}};
     if (!player->relocations) {
         player->relocations = player_alloc(player, sizeof *player->relocations);
         player->relocations->lowest[RECORDED] = player->relocations->lowest[HERE] = UINT64_MAX;
     }
     struct relocations *all = player->relocations;
-    for (enum space space = RECORDED; recorded && space <= HERE; space++) {
-        size_t at = count_below(all, space, added.base[space]),
-               count = BUFFER_COUNT(&all->live[space], struct relocation);
-        if (!buffer_extend(&all->live[space], sizeof added))
-            return;
-        struct relocation *items = BUFFER_ITEMS(&all->live[space], struct relocation);
-        memmove(items + at + 1, items + at, (count - at) * sizeof added);
-        items[at] = added;
-        if (added.base[space] < all->lowest[space])
-            all->lowest[space] = added.base[space];
-        if (added.base[space] + added.size > all->highest[space])
-            all->highest[space] = added.base[space] + added.size;
+    struct relocation *added = recorded ? table_add(&all->live, allocation->id, sizeof *added) : NULL;
+    for (enum space space = RECORDED; added && space <= HERE; space++) {
+        struct range *range = &added->in[space];
+        range->start = space == HERE ? (uintptr_t)address : recorded;
+        range->end = range->start + allocation->size + 1;
+        ranges_add(&all->by_address[space], range);
+        all->lowest[space] = MIN(all->lowest[space], range->start);
+        all->highest[space] = MAX(all->highest[space], range->end - 1);
     }
 }
 
 void pointers_retire(struct player *player, uint64_t allocation) {
     struct relocations *all = player->relocations;
-    for (enum space space = RECORDED; all && space <= HERE; space++) {
-        struct relocation *items = BUFFER_ITEMS(&all->live[space], struct relocation);
-        size_t count = BUFFER_COUNT(&all->live[space], struct relocation), at = 0;
-        while (at < count && items[at].id != allocation)
-            at++;
-        if (at == count)
-            continue;
-        if (space == HERE)
-            all->retired[all->retirements++ % MOST_RETIRED] = items[at];
-        memmove(items + at, items + at + 1, (count - at - 1) * sizeof *items);
-        all->live[space].size -= sizeof *items;
-    }
+    struct relocation *gone = all ? table_remove(&all->live, allocation) : NULL;
+    if (!gone)
+        return;
+    for (enum space space = RECORDED; space <= HERE; space++)
+        ranges_remove(&all->by_address[space], &gone->in[space]);
+    all->retired[all->retirements++ % MOST_RETIRED] = *gone;
+    free(gone);
 }
 
-/* A pointer just past the end counts too. */
+/* Where one allocation ends and the next starts, the pointer is the next one's. */
 static const struct relocation *find(const struct relocations *all, enum space space, uint64_t address) {
-    size_t below = count_below(all, space, address);
-    const struct relocation *found =
-        below ? &BUFFER_ITEMS(&all->live[space], struct relocation)[below - 1] : NULL;
-    for (size_t age = 1; !(found && address - found->base[space] <= found->size); age++) {
+    const struct range *found = NULL;
+    for (const struct range *next;
+         (next = ranges_next(&all->by_address[space], address, address + 1, found));)
+        found = next;
+    for (size_t age = 1; !(found && found->start <= address && address < found->end); age++) {
         if (age > MOST_RETIRED || age > all->retirements)
             return NULL;
-        found = &all->retired[(all->retirements - age) % MOST_RETIRED];
+        found = &all->retired[(all->retirements - age) % MOST_RETIRED].in[space];
     }
-    return found;
+    return (const struct relocation *)(found - space);
 }
 
 static void move(const struct relocations *all, enum space from, char *bytes, size_t size) {
@@ -94,7 +76,7 @@ static void move(const struct relocations *all, enum space from, char *bytes, si
         const struct relocation *found =
             word >= all->lowest[from] && word <= all->highest[from] ? find(all, from, word) : NULL;
         if (found) {
-            word += found->base[!from] - found->base[from];
+            word += found->in[!from].start - found->in[from].start;
             memcpy(bytes + at, &word, sizeof word);
         }
     }

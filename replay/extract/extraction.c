@@ -1,5 +1,6 @@
 #include "replay/extract/extraction.h"
 
+#include "core/ranges.h"
 #include "driver/timing.h"
 #include "replay/scratch.h"
 
@@ -74,44 +75,66 @@ static bool load_input(struct extraction *x, struct piece *piece) {
     return !error_is_set(x->error);
 }
 
-static bool points_into(const void *bytes, size_t size, uint64_t address, uint64_t length) {
-    for (size_t at = 0; bytes && at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, (const char *)bytes + at, sizeof word);
-        if (word - address <= length)
-            return true;
+/* An allocation that only a stored pointer can lead to. Its range takes in the address just past its end. */
+struct candidate {
+    struct range range; /* first, so that the candidate has its address */
+    struct piece *piece;
+};
+
+/* Moves the candidates that overlap [start, end) to `reached`, as struct piece *. */
+static void reach(struct ranges *candidates, uint64_t start, uint64_t end, struct buffer *reached) {
+    for (struct range *range = NULL; (range = ranges_next(candidates, start, end, range));) {
+        ranges_remove(candidates, range);
+        buffer_append(reached, &((struct candidate *)range)->piece, sizeof(struct piece *));
     }
-    return false;
 }
 
-/* With several commands, pointers come and go, so every allocation counts. */
-static bool is_pointed_to(struct plan *plan, const struct piece *allocation) {
+static void follow_pointers(struct ranges *candidates, const void *bytes, size_t size,
+                            struct buffer *reached) {
+    for (size_t at = 0; candidates->root && bytes && at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        reach(candidates, word, word + 1, reached);
+    }
+}
+
+static void list_candidates(struct plan *plan, struct buffer *all, struct ranges *candidates) {
     struct database *database = &plan->trace->database;
-    uint64_t address = database_integer(database,
-                                        DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?",
-                                                     value_number(allocation->root.id)),
-                                        0);
-    bool found =
-        plan->commands > 1 || points_into(plan->values.data, plan->values.size, address, allocation->size);
-    PLAN_EACH_PIECE (piece, plan)
-        found = found || points_into(piece->before.bytes, piece->size, address, allocation->size);
-    return found && plan->launches;
+    PLAN_EACH_PIECE (piece, plan) {
+        if (piece->queue || !plan->launches)
+            continue;
+        uint64_t address = database_integer(
+            database,
+            DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?", value_number(piece->root.id)),
+            0);
+        struct candidate candidate = {{.start = address, .end = address + piece->size + 1}, piece};
+        buffer_append(all, &candidate, sizeof candidate);
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(all, struct candidate); i++)
+        ranges_add(candidates, &BUFFER_ITEMS(all, struct candidate)[i].range);
 }
 
 static bool load_inputs(struct extraction *x) {
-    PLAN_EACH_PIECE (piece, &x->plan)
-        if (piece->queue && !load_input(x, piece))
-            return false;
-    for (bool more = true; more;) {
-        more = false;
-        PLAN_EACH_PIECE (piece, &x->plan) {
-            if (piece->queue || !is_pointed_to(&x->plan, piece) || !plan_reach(&x->plan, piece))
-                continue;
-            if (!(more = load_input(x, piece)))
-                return false;
-        }
+    struct plan *plan = &x->plan;
+    struct buffer all = {0}, reached = {0};
+    struct ranges candidates = {0};
+    list_candidates(plan, &all, &candidates);
+    if (plan->commands > 1) /* pointers come and go, so every allocation counts */
+        reach(&candidates, 0, UINT64_MAX, &reached);
+    follow_pointers(&candidates, plan->values.data, plan->values.size, &reached);
+    PLAN_EACH_PIECE (piece, plan)
+        if (piece->queue && !error_is_set(x->error) && load_input(x, piece))
+            follow_pointers(&candidates, piece->before.bytes, piece->size, &reached);
+    for (size_t i = 0; i < BUFFER_COUNT(&reached, struct piece *) && !error_is_set(x->error); i++) {
+        struct piece *piece = BUFFER_ITEMS(&reached, struct piece *)[i];
+        if (plan_reach(plan, piece) && load_input(x, piece))
+            follow_pointers(&candidates, piece->before.bytes, piece->size, &reached);
     }
-    return true;
+    if (all.failed || reached.failed)
+        error_set(x->error, "out of memory");
+    buffer_free(&all);
+    buffer_free(&reached);
+    return !error_is_set(x->error);
 }
 
 /* A recorded result holds leftovers wherever nothing wrote, and the extract has the fill there. Such bytes

@@ -10,8 +10,8 @@ from support.real import FOREIGN_FAULT, REAL
 EXAMPLES = sorted(source.stem for source in (ROOT / "kernels").glob("*.cl"))
 # One of each kind of object, argument, program and order. The full run takes every program.
 QUICK = """arguments binary clone_kernel compile_link contexts host_access image_kernel image_maps
-image_of_buffer maps out_of_order rectangles sub_buffers sub_devices svm_buffer svm_fine_list svm_list
-use_host_ptr user_events""".split()
+image_of_buffer maps out_of_order rectangles sub_buffers sub_devices svm_buffer svm_fine_list svm_fine_nodes
+svm_list use_host_ptr user_events""".split()
 BEDS = {
     "image2d_of_buffer": "oclgrind",
     "usm": "intel",

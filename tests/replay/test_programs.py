@@ -35,6 +35,12 @@ def test_round_trip(name, proven):
     assert scalar(trace, "SELECT ended FROM session") == "exit"
 
 
+def test_no_read_in_flight_is_missed(proven):
+    buffers_with_results = "SELECT count(DISTINCT memory) FROM t_data WHERE role = 2"
+    trace = proven("reads_in_flight")
+    assert scalar(trace, buffers_with_results) == scalar(trace, "SELECT count(*) FROM memory") == 120
+
+
 @pytest.mark.parametrize(
     "name, bed",
     [("platforms", "all"), ("platforms", "two"), ("maps", "basic"), ("nothing_added", "rusticl")],
