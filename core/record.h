@@ -33,6 +33,7 @@ struct timing {
     uint64_t call;
     int64_t status;
     int64_t queued, submit, start, end;
+    int64_t offset; /* what was added to the device's times */
 };
 
 enum data_role {

@@ -35,7 +35,7 @@ bool timing_read(const cl_icd_dispatch *cl, const struct timed_command *command,
     int64_t start = stamp(cl, command->event, CL_PROFILING_COMMAND_START, (int64_t)end);
     int64_t submit = stamp(cl, command->event, CL_PROFILING_COMMAND_SUBMIT, start);
     int64_t queued = stamp(cl, command->event, CL_PROFILING_COMMAND_QUEUED, submit);
-    int64_t offset = offset_for(clock, command, queued);
+    int64_t offset = out->offset = offset_for(clock, command, queued);
     out->queued = queued + offset;
     out->submit = submit + offset;
     out->start = start + offset;

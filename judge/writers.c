@@ -201,18 +201,22 @@ static void apply_transfer(struct writers *writers, const struct transfer *trans
 }
 
 /* An unmap changes nothing here: the program may have left any of the mapped bytes as they were. */
+bool writers_next(struct writers *writers) {
+    const struct call *call = &writers->walk.call;
+    struct transfer transfer;
+    bool ran = call->function && (!call->returned || call->status == CL_SUCCESS);
+    if (ran && call->function->operation == OP_LAUNCH)
+        apply_launch(writers);
+    else if (ran && call->function->operation != OP_UNMAP &&
+             objects_transfer(&writers->walk.objects, call, &transfer))
+        apply_transfer(writers, &transfer);
+    return walk_next(&writers->walk);
+}
+
 bool writers_advance(struct writers *writers, uint64_t id) {
     const struct call *call = &writers->walk.call;
-    while (!call->function || call->id < id) {
-        struct transfer transfer;
-        bool ran = call->function && (!call->returned || call->status == CL_SUCCESS);
-        if (ran && call->function->operation == OP_LAUNCH)
-            apply_launch(writers);
-        else if (ran && call->function->operation != OP_UNMAP &&
-                 objects_transfer(&writers->walk.objects, call, &transfer))
-            apply_transfer(writers, &transfer);
-        if (!walk_next(&writers->walk))
+    while (!call->function || call->id < id)
+        if (!writers_next(writers))
             return false;
-    }
     return call->id == id;
 }

@@ -41,6 +41,9 @@ struct writers {
 void writers_start(struct writers *writers, struct trace *trace, const struct tolerance *asked);
 void writers_end(struct writers *writers);
 
+/* Applies the current call, and moves to the next. False at the end. */
+bool writers_next(struct writers *writers);
+
 /* Moves on until `walk.call` is this call, with all earlier ones applied. False if there is no such call. */
 bool writers_advance(struct writers *writers, uint64_t call);
 

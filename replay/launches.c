@@ -95,7 +95,7 @@ static void follow_with(struct player *player, struct issue *issue, struct fligh
 
 static void snapshot(struct player *player, struct issue *issue, const struct use *use,
                      const struct access_target *target) {
-    const struct payload *recorded = player_payload(player, DATA_SNAPSHOT, use->index);
+    const struct payload *recorded = call_payloads_find(&player->payloads, DATA_SNAPSHOT, use->index);
     struct payload fresh = {
         .data = {
             .call = issue->call->id, .role = DATA_SNAPSHOT, .index = use->index, .memory = use->memory->id}};
@@ -141,7 +141,7 @@ void launches_launch(struct player *player, struct issue *issue) {
     struct pass_report *report = player->report;
     const struct kernel *kernel =
         objects_kernel(&player->walk.objects, call_number(issue->call, ROLE_KERNEL));
-    bool snapshots = player->settings->snapshots || player->payloads.size;
+    bool snapshots = player->settings->snapshots || player->payloads.all.size;
     bool simulated = issue->queue && issue->queue->device &&
                      !strcmp(issue->queue->device->as_device.root->platform_name, "Oclgrind");
     if (issue->function->id == API_clEnqueueTask) {

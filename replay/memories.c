@@ -28,7 +28,7 @@ static void CL_CALLBACK free_host_memory(cl_mem memory, void *host) {
 /* The initial contents, laid out as the call says, or NULL. */
 static void *initial_contents(struct player *player, const struct call *call, const struct memory *shape) {
     enum { ALIGNMENT = 4096 };
-    const struct payload *payload = player_payload(player, DATA_INPUT, 0);
+    const struct payload *payload = call_payloads_find(&player->payloads, DATA_INPUT, 0);
     struct transfer initial;
     void *host = NULL;
     if (!transfer_describe_initial(call, shape, &initial))

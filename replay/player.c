@@ -27,29 +27,6 @@ struct live *player_add(struct player *player, enum api_object type, uint64_t id
     return live;
 }
 
-const struct payload *player_payload(const struct player *player, enum data_role role, uint64_t index) {
-    const struct payload *all = BUFFER_ITEMS(&player->payloads, struct payload);
-    for (size_t i = 0; i < BUFFER_COUNT(&player->payloads, struct payload); i++)
-        if (all[i].data.role == role && all[i].data.index == index)
-            return &all[i];
-    return NULL;
-}
-
-static void load_payloads(struct player *player, uint64_t call) {
-    struct payload *next = &player->next_payload;
-    for (size_t i = 0; i < BUFFER_COUNT(&player->payloads, struct payload); i++)
-        payload_free(&BUFFER_ITEMS(&player->payloads, struct payload)[i]);
-    player->payloads.size = 0;
-    while (next->data.call <= call) {
-        if (next->data.call == call) {
-            buffer_append(&player->payloads, next, sizeof *next);
-            next->hashes = (struct buffer){0};
-        }
-        if (!trace_next_payload(player->trace, next))
-            next->data.call = UINT64_MAX;
-    }
-}
-
 static void forget_memory(void *context, const struct memory *memory, uint64_t call) {
     struct player *player = context;
     (void)call;
@@ -70,7 +47,9 @@ static void play(struct player *player) {
     struct pass_report *report = player->report;
     const struct call *call = &player->walk.call;
     uint64_t gap = first_gap(player->trace), steps = 0;
+    const struct probe *probe = player->settings->probe;
     walk_start_ahead(&player->walk, player->trace);
+    walk_as_run(&player->walk, (uint64_t[OVERTAKEN_FENCES]){gap, probe ? probe->before : 0});
     player->walk.objects.on_destroy = forget_memory;
     player->walk.objects.context = player;
     while (!player->stopped && walk_next(&player->walk)) {
@@ -81,11 +60,11 @@ static void play(struct player *player) {
             player_stop(player, call->id - 1);
         if (player->stopped)
             break;
-        load_payloads(player, call->id);
+        call_payloads_load(&player->payloads, player->trace, call->id);
         pointers_apply_stores(player);
         if (probe_admits(player))
             issue_call(player, call);
-        if (steps % COMMIT_EVERY_CALLS == 0 || (player->careful && player->payloads.size))
+        if (steps % COMMIT_EVERY_CALLS == 0 || (player->careful && player->payloads.all.size))
             store_commit(player->results);
     }
     probe_take(player);

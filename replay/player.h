@@ -1,10 +1,11 @@
-/* Issues a trace's calls from one thread, in the order of their entries. A call that blocked while others
- * went on is issued without blocking, and waited for at the place where it returned. */
+/* Issues a trace's calls from one thread, in the order in which the driver got them. A call that blocked
+ * while others went on is issued without blocking, and waited for at the place where it returned. */
 #pragma once
 
 #include "driver/timing.h"
 #include "replay/inventory.h"
 #include "replay/pass.h"
+#include "schema/call_payloads.h"
 #include "schema/store.h"
 #include "schema/walk.h"
 
@@ -50,8 +51,7 @@ struct player {
     struct table live[OBJECT_COUNT]; /* struct live, by id */
     int unset_user_events;
 
-    struct buffer payloads; /* struct payload: those of the current call */
-    struct payload next_payload;
+    struct call_payloads payloads;
     uint64_t scratch[256]; /* for the current call's arguments */
 
     /* Each belongs to one module. */
@@ -84,9 +84,6 @@ void player_run(const struct pass_settings *settings, const char *results, struc
 /* NULL if there is none. */
 struct live *player_find(const struct player *player, enum api_object type, uint64_t id);
 struct live *player_add(struct player *player, enum api_object type, uint64_t id, void *handle);
-
-/* The current call's payload, or NULL. */
-const struct payload *player_payload(const struct player *player, enum data_role role, uint64_t index);
 
 #define PLAYER_FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
 

@@ -116,24 +116,23 @@ static char *place_of(struct player *player, const struct payload *payload, stru
 }
 
 void pointers_apply_stores(struct player *player) {
-    const struct payload *all = BUFFER_ITEMS(&player->payloads, struct payload);
-    for (size_t i = 0; i < BUFFER_COUNT(&player->payloads, struct payload); i++) {
+    EACH_CALL_PAYLOAD (payload, &player->payloads) {
         struct region region;
-        char *base = all[i].data.role == DATA_STORE ? place_of(player, &all[i], &region) : NULL;
+        char *base = payload->data.role == DATA_STORE ? place_of(player, payload, &region) : NULL;
         if (base)
-            pointers_unpack(player, player->trace, &all[i], &region, base);
+            pointers_unpack(player, player->trace, payload, &region, base);
     }
 }
 
 void pointers_take_shared(struct player *player) {
-    const struct payload *all = BUFFER_ITEMS(&player->payloads, struct payload);
-    for (size_t i = 0; !player->stopped && i < BUFFER_COUNT(&player->payloads, struct payload); i++) {
+    EACH_CALL_PAYLOAD (payload, &player->payloads) {
         struct region region;
         struct flight flight = {0};
-        char *base = all[i].data.role == DATA_SHARED ? place_of(player, &all[i], &region) : NULL;
+        char *base =
+            payload->data.role == DATA_SHARED && !player->stopped ? place_of(player, payload, &region) : NULL;
         if (!base)
             continue;
-        flights_expect(&flight, &all[i], &region, base);
+        flights_expect(&flight, payload, &region, base);
         flights_store(player, &flight);
     }
 }

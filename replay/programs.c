@@ -187,7 +187,7 @@ static void load_binaries(struct player *player, struct issue *issue) {
     size_t *sizes = issue_alloc(player, issue, *count * sizeof *sizes);
     char **pointers = issue_alloc(player, issue, *count * sizeof *pointers);
     for (size_t i = 0; i < *count; i++) {
-        const struct payload *payload = player_payload(player, DATA_INPUT, i);
+        const struct payload *payload = call_payloads_find(&player->payloads, DATA_INPUT, i);
         if (!payload || !trace_load(player->trace, payload, &binaries[i]))
             player_refuse(player, "the trace lacks the binary of program %" PRIu64, call_result(issue->call));
         sizes[i] = binaries[i].size;
@@ -231,7 +231,7 @@ void programs_from_binary(struct player *player, struct issue *issue) {
 }
 
 void programs_from_il(struct player *player, struct issue *issue) {
-    const struct payload *payload = player_payload(player, DATA_INPUT, 0);
+    const struct payload *payload = call_payloads_find(&player->payloads, DATA_INPUT, 0);
     const struct live *context = player_find(player, OBJECT_CONTEXT, call_number(issue->call, ROLE_CONTEXT));
     struct buffer il = {0}, versions = {0};
     if (!issue->target && issue_is_available(player, &api_functions[API_clCreateProgramWithIL]))

@@ -62,7 +62,7 @@ bool rewrite_trace(struct trace *trace, const struct pass *pass, const char *pat
                          trace_integer(trace, "start_ns", 0));
     database_script(database, "DELETE FROM t_timing");
     copy_rows(pass->results, "SELECT * FROM t_timing", database,
-              "INSERT INTO t_timing VALUES (?, ?, ?, ?, ?, ?)");
+              "INSERT INTO t_timing VALUES (?, ?, ?, ?, ?, ?, ?)");
     database_run(
         database,
         DATABASE_SQL(database, "UPDATE t_timing SET queued = queued + ? - ?", value_number(recorded),

@@ -35,8 +35,8 @@ void transfers_copy(struct player *player, struct issue *issue) {
     struct transfer transfer;
     if (!describe(player, issue, &transfer))
         return;
-    const struct payload *input = player_payload(player, DATA_INPUT, 0),
-                         *result = player_payload(player, DATA_RESULT, 0);
+    const struct payload *input = call_payloads_find(&player->payloads, DATA_INPUT, 0),
+                         *result = call_payloads_find(&player->payloads, DATA_RESULT, 0);
     struct flight flight = {.command.call = issue->call->id};
     bool uploads = !transfer.src.memory, downloads = !transfer.dst.memory;
     if (uploads && !issue->call->returned && !input)
@@ -87,10 +87,10 @@ void transfers_map(struct player *player, struct issue *issue) {
     map->on_host =
         transfer_on_host(&transfer.src, objects_memory(&player->walk.objects, transfer.src.memory),
                          pitch_of(issue, ROLE_MAPPED_ROW_PITCH), pitch_of(issue, ROLE_MAPPED_SLICE_PITCH));
-    const struct payload *result = player_payload(player, DATA_RESULT, 0);
+    const struct payload *result = call_payloads_find(&player->payloads, DATA_RESULT, 0);
     struct flight flight = {.command = {.event = issue->event, .call = issue->call->id},
                             .mapped = of_object ? (cl_mem)*issue_word(issue, ROLE_SRC) : NULL};
-    if (result || (result = player_payload(player, DATA_MAPPED, 0)))
+    if (result || (result = call_payloads_find(&player->payloads, DATA_MAPPED, 0)))
         flights_expect(&flight, result, &map->on_host, map->pointer);
     map->has_result = result;
     flights_add(player, &flight);
@@ -100,7 +100,7 @@ void transfers_map(struct player *player, struct issue *issue) {
 void transfers_unmap(struct player *player, struct issue *issue) {
     uint64_t id = call_number(issue->call, ROLE_MAPPING);
     struct open_map *map = table_remove(&player->maps, id);
-    const struct payload *input = player_payload(player, DATA_INPUT, 0);
+    const struct payload *input = call_payloads_find(&player->payloads, DATA_INPUT, 0);
     if (!map) {
         player_incomplete(player, "call %" PRIu64 " unmaps what no recorded call mapped", issue->call->id);
         player_stop(player, issue->call->id - 1);

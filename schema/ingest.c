@@ -1,11 +1,16 @@
 #include "schema/ingest.h"
 
 #include "core/print.h"
+#include "schema/overtaken.h"
 
 #include <stdlib.h>
 
-/* Argument sets and bindings are stored once each, as far as a cache of this size remembers them. */
+/* Argument sets, bindings and bound arguments are stored once each, as far as a cache of this size remembers
+ * them. */
 enum { REMEMBERED = 1 << 16 };
+
+/* These set other keys apart from those of argument sets. */
+enum { KEY_BINDING = -1, KEY_BOUND = -2, KEY_JSON = -3 };
 
 struct interned {
     struct hash key;
@@ -17,7 +22,10 @@ struct ingest {
     struct database *database;
     struct stream *stream;
     struct buffer key, texts[3];
-    uint64_t argsets, bindings;
+    uint64_t argsets, bindings, bounds;
+    struct table
+        queue_threads; /* by queue: the number of its thread plus one, or UINTPTR_MAX once it has two */
+    struct buffer shared_queues; /* the ids of those: "1,3" */
     struct interned remembered[REMEMBERED];
 };
 
@@ -40,8 +48,24 @@ static struct value text_or_null(const struct buffer *text) {
     return text->size ? value_bytes(text->data, text->size) : VALUE_OF_NULL;
 }
 
-static void store_bound(struct ingest *ingest, uint64_t binding, const struct kernel *kernel, size_t index) {
+static void add_to_key(struct ingest *ingest, const struct argument *argument) {
+    struct use use = {.memory = objects_memory(stream_objects(ingest->stream), argument_memory(argument))};
+    struct skipped skipped =
+        use.memory ? copies_skipped(stream_copies(ingest->stream), &use) : (struct skipped){0};
+    uint64_t words[] = {argument->kind | skipped.state << 8 | skipped.resident << 16 |
+                            skipped.kept_on_device << 17,
+                        argument->id, argument->offset, argument->size};
+    buffer_append(&ingest->key, words, sizeof words);
+    buffer_append(&ingest->key, argument->bytes.data, argument->bytes.size);
+}
+
+static uint64_t intern_bound(struct ingest *ingest, const struct kernel *kernel, size_t index) {
     const struct argument *argument = &kernel->arguments[index];
+    buffer_append(&ingest->key, &(uint64_t[]){KEY_BOUND, kernel->id, index}, 3 * sizeof(uint64_t));
+    add_to_key(ingest, argument);
+    struct interned *slot = intern(ingest);
+    if (slot->id)
+        return slot->id;
     struct use use = {objects_memory(stream_objects(ingest->stream), argument_memory(argument)), argument,
                       index, 0};
     struct buffer *value = fresh_text(ingest, 0), *state = fresh_text(ingest, 1);
@@ -54,36 +78,44 @@ static void store_bound(struct ingest *ingest, uint64_t binding, const struct ke
         copies_print_use(state, &use, skipped.state);
     }
     database_run(ingest->database,
-                 DATABASE_SQL(ingest->database, "INSERT INTO t_bound VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                              value_number(binding), value_number(index), text_or_null(value),
+                 DATABASE_SQL(ingest->database, "INSERT INTO t_bound VALUES (?, ?, ?, ?, ?, ?, ?)",
+                              value_number(slot->id = ++ingest->bounds), text_or_null(value),
                               value_id(use.memory ? use.memory->id : 0),
                               value_text(use.memory ? access_name(use.access) : NULL),
                               value_number(skipped.resident), value_number(skipped.kept_on_device),
                               text_or_null(state)));
+    return slot->id;
 }
 
 /* A binding is a kernel's arguments at a launch, with the state of the memory among them. */
 static uint64_t intern_binding(struct ingest *ingest, const struct kernel *kernel) {
-    buffer_append(&ingest->key, &(uint64_t[]){UINT64_MAX, kernel->id}, 2 * sizeof(uint64_t));
-    for (const struct argument *argument = kernel->arguments; argument < kernel->arguments + kernel->count;
-         argument++) {
-        struct use use = {.memory =
-                              objects_memory(stream_objects(ingest->stream), argument_memory(argument))};
-        struct skipped skipped =
-            use.memory ? copies_skipped(stream_copies(ingest->stream), &use) : (struct skipped){0};
-        uint64_t words[] = {argument->kind | skipped.state << 8 | skipped.resident << 16 |
-                                skipped.kept_on_device << 17,
-                            argument->id, argument->offset, argument->size};
-        buffer_append(&ingest->key, words, sizeof words);
-        buffer_append(&ingest->key, argument->bytes.data, argument->bytes.size);
-    }
+    buffer_append(&ingest->key, &(uint64_t[]){KEY_BINDING, kernel->id}, 2 * sizeof(uint64_t));
+    for (size_t i = 0; i < kernel->count; i++)
+        add_to_key(ingest, &kernel->arguments[i]);
     struct interned *slot = intern(ingest);
-    if (!slot->id) {
-        slot->id = ++ingest->bindings;
-        for (size_t i = 0; i < kernel->count; i++)
-            store_bound(ingest, slot->id, kernel, i);
+    if (slot->id)
+        return slot->id;
+    uint64_t binding = slot->id = ++ingest->bindings;
+    for (size_t i = 0; i < kernel->count; i++) {
+        uint64_t bound = intern_bound(ingest, kernel, i);
+        database_run(ingest->database,
+                     DATABASE_SQL(ingest->database, "INSERT INTO t_binding VALUES (?, ?, ?)",
+                                  value_number(binding), value_number(i), value_number(bound)));
     }
-    return slot->id;
+    return binding;
+}
+
+static struct interned *intern_call(struct ingest *ingest, const struct stream_call *entry, uint64_t site,
+                                    uint64_t binding) {
+    const struct call *call = &entry->call;
+    uint64_t head[] = {call->function->id | call->returned << 16 | call_succeeded(call) << 17 |
+                           (uint64_t)entry->inputs.count << 32,
+                       site, binding};
+    buffer_append(&ingest->key, head, sizeof head);
+    buffer_append(&ingest->key, entry->inputs.bytes, entry->inputs.count);
+    if (entry->outputs.count)
+        buffer_append(&ingest->key, entry->outputs.bytes, entry->outputs.count);
+    return intern(ingest);
 }
 
 static void store_argset(struct ingest *ingest, const struct stream_call *entry, const struct kernel *kernel,
@@ -91,7 +123,13 @@ static void store_argset(struct ingest *ingest, const struct stream_call *entry,
     const struct call *call = &entry->call;
     struct buffer *json = fresh_text(ingest, 0), *global = fresh_text(ingest, 1),
                   *local = fresh_text(ingest, 2);
-    print_arguments_json(json, call);
+    /* Launches that differ only in the kernel's arguments share one text. */
+    struct interned *first = kernel ? intern_call(ingest, entry, 0, KEY_JSON) : NULL;
+    uint64_t json_of = first ? first->id : 0;
+    if (!json_of)
+        print_arguments_json(json, call);
+    if (first && !json_of)
+        first->id = ingest->argsets;
     if (kernel && call->function->id == API_clEnqueueTask) {
         buffer_puts(global, "[1]");
         buffer_puts(local, "[1]");
@@ -113,10 +151,11 @@ static void store_argset(struct ingest *ingest, const struct stream_call *entry,
         text_or_null(local),
         entry->inputs,
         entry->outputs,
-        text_or_null(json)};
+        text_or_null(json),
+        value_id(json_of)};
     database_run(ingest->database,
                  database_prepare(ingest->database,
-                                  "INSERT INTO t_argset VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row,
+                                  "INSERT INTO t_argset VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row,
                                   COUNT_OF(row), 3 << 9));
 }
 
@@ -126,33 +165,43 @@ static void store_call(struct ingest *ingest, const struct stream_call *entry) {
     if (call->function->operation == OP_LAUNCH && (!call->returned || !call->status))
         kernel = objects_kernel(stream_objects(ingest->stream), call_number(call, ROLE_KERNEL));
     uint64_t binding = kernel ? intern_binding(ingest, kernel) : 0;
-    uint64_t head[] = {call->function->id | call->returned << 16 | call_succeeded(call) << 17 |
-                           (uint64_t)entry->inputs.count << 32,
-                       entry->site, binding};
-    buffer_append(&ingest->key, head, sizeof head);
-    buffer_append(&ingest->key, entry->inputs.bytes, entry->inputs.count);
-    if (entry->outputs.count)
-        buffer_append(&ingest->key, entry->outputs.bytes, entry->outputs.count);
-    struct interned *argset = intern(ingest);
-    if (!argset->id) {
-        argset->id = ++ingest->argsets;
+    struct interned *slot = intern_call(ingest, entry, entry->site, binding);
+    uint64_t argset = slot->id;
+    if (!argset) {
+        argset = slot->id = ++ingest->argsets;
         store_argset(ingest, entry, kernel, binding);
     }
     int64_t *row = batch_add(&ingest->store->calls);
     row[0] = (int64_t)call->id;
     row[1] = call->thread;
-    row[2] = (int64_t)argset->id;
+    row[2] = (int64_t)argset;
     row[3] = call->start;
     row[4] = call->returned ? call->status : BATCH_NULL;
     row[5] = call->returned ? call->end - call->start : BATCH_NULL;
     row[6] = call->returned ? (int64_t)entry->overlap : BATCH_NULL;
 }
 
+static void note_thread(struct ingest *ingest, const struct call *call) {
+    const struct queue *queue = objects_queue(stream_objects(ingest->stream), call_number(call, ROLE_QUEUE));
+    if (!queue || (queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+        return;
+    uintptr_t thread = call->thread + (uintptr_t)1,
+              first = (uintptr_t)table_get(&ingest->queue_threads, queue->id);
+    if (first == thread || first == UINTPTR_MAX)
+        return;
+    table_put(&ingest->queue_threads, queue->id, (void *)(first ? UINTPTR_MAX : thread));
+    if (first)
+        buffer_printf(&ingest->shared_queues, "%s%llu", ingest->shared_queues.size ? "," : "",
+                      (unsigned long long)queue->id);
+}
+
 static void on_returned(void *context, const struct stream_call *entry) {
     struct ingest *ingest = context;
     const struct call *call = &entry->call;
     store_call(ingest, entry);
-    if (call->function->id == API_cltape_mark) {
+    if (call->function->flags & API_COMMAND) {
+        note_thread(ingest, call);
+    } else if (call->function->id == API_cltape_mark) {
         database_run(ingest->database,
                      DATABASE_SQL(ingest->database, "INSERT OR REPLACE INTO t_mark VALUES (?, ?)",
                                   value_number(call->id), *call_input(call, ROLE_NAME)));
@@ -236,6 +285,8 @@ void ingest_free(struct ingest *ingest) {
         return;
     stream_free(ingest->stream);
     buffer_free(&ingest->key);
+    buffer_free(&ingest->shared_queues);
+    table_free(&ingest->queue_threads, NULL);
     for (size_t i = 0; i < COUNT_OF(ingest->texts); i++)
         buffer_free(&ingest->texts[i]);
     free(ingest);
@@ -249,4 +300,9 @@ void ingest_open_calls(struct ingest *ingest) {
     const struct stream_call *call;
     for (size_t cursor = 0; (call = stream_next_open(ingest->stream, &cursor));)
         store_call(ingest, call);
+}
+
+void ingest_order(struct ingest *ingest) {
+    if (ingest->shared_queues.size && store_commit(ingest->store))
+        overtaken_store(ingest->database, buffer_text(&ingest->shared_queues));
 }

@@ -15,3 +15,6 @@ struct stream *ingest_stream(const struct ingest *ingest);
 
 /* Stores the calls that have not returned, as such. Each is stored again if it returns. */
 void ingest_open_calls(struct ingest *ingest);
+
+/* After the last record: stores which commands were overtaken (overtaken.h). */
+void ingest_order(struct ingest *ingest);

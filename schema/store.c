@@ -28,7 +28,7 @@ static struct store *connect_store(const char *path, struct error *error) {
                     "INSERT OR FAIL INTO t_call (thread, argset, start, status, duration, overlap) SELECT "
                     "c1, c2, c3, c4, c5, c6 FROM new_calls");
         batch_start(&store->timings, &store->database, "new_timings",
-                    "INSERT OR REPLACE INTO t_timing SELECT c0, c1, c2, c3, c4, c5 FROM new_timings", NULL);
+                    "INSERT OR REPLACE INTO t_timing SELECT * FROM new_timings", NULL);
     }
     /* With no sync, a commit survives the death of any process, though not a power cut. */
     database_script(&store->database, "PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;"
@@ -159,6 +159,9 @@ void store_timing(struct store *store, const struct timing *timing) {
     row[3] = timing->end ? timing->submit - timing->queued : BATCH_NULL;
     row[4] = timing->end ? timing->start - timing->submit : BATCH_NULL;
     row[5] = timing->end ? timing->end - timing->start : BATCH_NULL;
+    if (!store->first_offset)
+        store->first_offset = timing->offset;
+    row[6] = timing->end ? (int64_t)((uint64_t)timing->offset - (uint64_t)store->first_offset) : BATCH_NULL;
 }
 
 /* Tries a sample from the middle first, so that little time goes into data that will not shrink; and in a

@@ -13,6 +13,7 @@ struct store {
     int level; /* of zstd; callers may change it */
     char *packed;
     uint64_t incompressible; /* large chunks in a row */
+    int64_t first_offset;    /* among the timings */
 };
 
 /* Makes a trace in `path`, which is empty or, with mode 0600, made here. NULL, with `error` set, on failure.

@@ -11,13 +11,14 @@ CREATE TABLE t_call (
 CREATE TABLE t_argset (
     id INTEGER PRIMARY KEY, function INTEGER, queue INTEGER, kernel INTEGER, binding INTEGER,
     site INTEGER, makes_event INTEGER, global_size TEXT, local_size TEXT,
-    inputs BLOB, outputs BLOB, json TEXT);
+    inputs BLOB, outputs BLOB, json TEXT, json_of INTEGER);
+CREATE TABLE t_binding (binding INTEGER, idx INTEGER, bound INTEGER, PRIMARY KEY (binding, idx)) WITHOUT ROWID;
 CREATE TABLE t_bound (
-    binding INTEGER, idx INTEGER, value TEXT, memory INTEGER, access TEXT,
-    resident INTEGER, kept INTEGER, state TEXT, PRIMARY KEY (binding, idx)) WITHOUT ROWID;
+    id INTEGER PRIMARY KEY, value TEXT, memory INTEGER, access TEXT, resident INTEGER, kept INTEGER, state TEXT);
 CREATE TABLE t_timing (
     call INTEGER PRIMARY KEY, status INTEGER, queued INTEGER,
-    submit_wait INTEGER, start_wait INTEGER, duration INTEGER);
+    submit_wait INTEGER, start_wait INTEGER, duration INTEGER, drift INTEGER);
+CREATE TABLE t_overtaken (call INTEGER PRIMARY KEY, behind INTEGER NOT NULL, ran INTEGER);
 CREATE TABLE t_mark (call INTEGER PRIMARY KEY, name TEXT);
 
 CREATE TABLE t_chunk (id INTEGER PRIMARY KEY, hash BLOB UNIQUE, size INTEGER, checksum INTEGER, bytes BLOB);

@@ -40,7 +40,9 @@ SELECT (SELECT max(id) FROM t_call), value FROM t_session WHERE key = 'cut_short
 
 CREATE VIEW calls AS
 SELECT c.id, c.thread, f.name AS function,
-       iif(a.makes_event, json_set(a.json, '$.event', c.id), a.json) AS args,
+       iif(a.makes_event,
+           json_set(coalesce(a.json, (SELECT json FROM t_argset WHERE id = a.json_of)), '$.event', c.id),
+           coalesce(a.json, (SELECT json FROM t_argset WHERE id = a.json_of))) AS args,
        coalesce((SELECT name FROM t_status WHERE code = c.status), CAST(c.status AS TEXT)) AS status,
        c.start AS start_ns, c.start + c.duration AS end_ns, a.site
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_function f ON f.id = a.function
@@ -65,9 +67,10 @@ FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_kernel k ON 
 WHERE a.kernel IS NOT NULL;
 
 CREATE VIEW launch_args AS
-SELECT c.id AS call_id, b.idx, p.name, p.type, b.access, b.value, b.memory
-FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_bound b ON b.binding = a.binding
-     LEFT JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = b.idx;
+SELECT c.id AS call_id, i.idx, p.name, p.type, b.access, b.value, b.memory
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_binding i ON i.binding = a.binding
+     CROSS JOIN t_bound b ON b.id = i.bound
+     LEFT JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx;
 
 CREATE VIEW memory AS
 SELECT id, kind, bytes, flags, parent AS parent_id, created_by, released_by, offset,
@@ -91,14 +94,16 @@ FROM t_copy p LEFT JOIN t_timing t ON t.call = p.call;
 CREATE VIEW skipped_copies AS
 SELECT call AS call_id, 'elided' AS kind, memory, NULL AS arg_idx, bytes, reason FROM t_elided
 UNION ALL
-SELECT c.id, 'resident', b.memory, b.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
+SELECT c.id, 'resident', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
        'no upload before the launch: ' || b.state
-FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_bound b ON b.binding = a.binding
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_binding i ON i.binding = a.binding
+     CROSS JOIN t_bound b ON b.id = i.bound
 WHERE b.resident
 UNION ALL
-SELECT c.id, 'kept_on_device', b.memory, b.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
+SELECT c.id, 'kept_on_device', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
        'no read-back of an earlier output: ' || b.state
-FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_bound b ON b.binding = a.binding
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_binding i ON i.binding = a.binding
+     CROSS JOIN t_bound b ON b.id = i.bound
 WHERE b.kept;
 
 CREATE VIEW marks AS SELECT call AS call_id, name FROM t_mark;

@@ -1,7 +1,5 @@
 #include "schema/walk.h"
 
-#include "schema/call_rows.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -37,6 +35,12 @@ void walk_start(struct walk *walk, struct trace *trace, uint64_t first) {
 
 void walk_start_ahead(struct walk *walk, struct trace *trace) {
     start(walk, trace, 0, true);
+}
+
+void walk_as_run(struct walk *walk, const uint64_t fences[OVERTAKEN_FENCES]) {
+    struct database *database = &walk->trace->database;
+    walk->as_run = database_integer(database, DATABASE_QUERY(database, "SELECT 1 FROM t_overtaken"), 0);
+    memcpy(walk->overtaken.fences, fences, sizeof walk->overtaken.fences);
 }
 
 static const struct argset *load_argset(struct walk *walk, uint64_t id) {
@@ -92,19 +96,38 @@ static void load_kernel(struct walk *walk, uint64_t id) {
             value_number(id)));
 }
 
-bool walk_next(struct walk *walk) {
+/* NULL at the end, and on an error. */
+static const struct call_row *next_row(struct walk *walk, const struct argset **argset) {
     struct database *database = &walk->trace->database;
+    for (;;) {
+        const struct call_row *held = overtaken_release(&walk->overtaken, walk->reached);
+        const struct call_row *row = held ? held : walk->rows ? call_rows_next(walk->rows) : NULL;
+        if (!row)
+            row = held = overtaken_release(&walk->overtaken, UINT64_MAX);
+        if (!row || error_is_set(&database->error))
+            return NULL;
+        if (!(*argset = load_argset(walk, row->argset)) || (!held && row->id <= walk->reached)) {
+            error_set(&database->error, "%s is damaged: call %" PRIu64 " is malformed", database->path,
+                      row->id);
+            return NULL;
+        }
+        if (!held)
+            walk->reached = row->id;
+        if (held || !walk->as_run || !row->overlap || !((*argset)->function->flags & API_COMMAND) ||
+            !overtaken_hold(&walk->overtaken, walk->trace, row))
+            return row;
+    }
+}
+
+bool walk_next(struct walk *walk) {
     struct call *call = &walk->call;
+    const struct argset *argset;
     if (!walk->applied)
         objects_apply(&walk->objects, call);
     walk->applied = true;
-    const struct call_row *row = walk->rows ? call_rows_next(walk->rows) : NULL;
-    if (!row || error_is_set(&database->error))
+    const struct call_row *row = next_row(walk, &argset);
+    if (!row)
         return false;
-    const struct argset *argset = load_argset(walk, row->argset);
-    if (!argset || row->id <= call->id)
-        return error_set(&database->error, "%s is damaged: call %" PRIu64 " is malformed", database->path,
-                         row->id);
     walk->argset = argset->id;
     call->id = row->id;
     call->function = argset->function;
@@ -125,7 +148,7 @@ bool walk_next(struct walk *walk) {
         load_kernel(walk, call->outputs[OUTPUT_CREATED].list[i]);
     if ((walk->applied = memory_created_by(call->function)))
         objects_apply(&walk->objects, call);
-    return !error_is_set(&database->error);
+    return !error_is_set(&walk->trace->database.error);
 }
 
 void walk_end(struct walk *walk) {
@@ -135,6 +158,7 @@ void walk_end(struct walk *walk) {
         buffer_free(&walk->argsets[i].output_lists);
     }
     free(walk->argsets);
+    buffer_free(&walk->overtaken.held);
     call_rows_close(walk->rows);
     table_free(&walk->functions, NULL);
     objects_free(&walk->objects);

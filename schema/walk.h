@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/objects.h"
-#include "schema/trace.h"
+#include "schema/overtaken.h"
 
 struct walk {
     struct call call;       /* the current one; its bytes and lists are valid until the next */
@@ -15,7 +15,9 @@ struct walk {
     struct call_rows *rows;
     struct table functions;
     struct argset *argsets;
-    bool applied;
+    struct overtaken overtaken;
+    uint64_t reached;
+    bool applied, as_run;
 };
 
 /* Starts before call `first`. Unless that is the first call, `objects` lacks what earlier calls made. Several
@@ -24,6 +26,10 @@ void walk_start(struct walk *walk, struct trace *trace, uint64_t first);
 
 /* The same from the first call, with a long trace read ahead on another thread. */
 void walk_start_ahead(struct walk *walk, struct trace *trace);
+
+/* From here on, the commands of an in-order queue come in the order in which they ran (overtaken.h). All
+ * calls below a fence still come before the others; 0 is no fence. */
+void walk_as_run(struct walk *walk, const uint64_t fences[OVERTAKEN_FENCES]);
 
 /* Moves to the next call. False at the end, and on an error, which is the trace's. */
 bool walk_next(struct walk *walk);

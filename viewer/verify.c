@@ -50,8 +50,10 @@ static uint64_t verify_calls(struct trace *trace) {
     for (walk_start(&walk, trace, 0); walk_next(&walk);)
         count += walk.call.function->id != API_callback;
     walk_end(&walk);
-    expect_nothing(&trace->database, "SELECT 'the arguments of a call are not JSON' FROM t_argset"
-                                     " WHERE json IS NULL OR NOT json_valid(json)");
+    expect_nothing(
+        &trace->database,
+        "SELECT 'the arguments of a call are not JSON' FROM t_argset a"
+        " WHERE NOT json_valid(coalesce(json, (SELECT json FROM t_argset WHERE id = a.json_of), ''))");
     return count;
 }
 

@@ -65,12 +65,17 @@ bindings AS MATERIALIZED (
     SELECT a.binding, count(*) AS times, min(c.id) AS call
     FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset WHERE a.binding IS NOT NULL GROUP BY a.binding),
 
+bound AS MATERIALIZED (
+    SELECT memory, resident, kept, state, sum(times) AS times, min(call) AS call
+    FROM bindings CROSS JOIN t_binding i USING (binding) CROSS JOIN t_bound b ON b.id = i.bound
+    WHERE resident OR kept GROUP BY b.id),
+
 skips (kind, memory, times, bytes, call, reason) AS (
     SELECT 'elided', memory, 1, bytes, call, reason FROM t_elided
     UNION ALL
-    SELECT 'resident', memory, times, NULL, call, state FROM bindings JOIN t_bound USING (binding) WHERE resident
+    SELECT 'resident', memory, times, NULL, call, state FROM bound WHERE resident
     UNION ALL
-    SELECT 'kept_on_device', memory, times, NULL, call, state FROM bindings JOIN t_bound USING (binding) WHERE kept),
+    SELECT 'kept_on_device', memory, times, NULL, call, state FROM bound WHERE kept),
 
 skipped AS (
     SELECT s.kind, s.memory, m.kind || ' ' || m.id, sum(times),

@@ -179,8 +179,10 @@ void drain(struct ring *ring, struct store *store, const struct options *options
         run(&d);
     else
         error_set(why, "the writer is out of memory");
-    if (d.ingest)
+    if (d.ingest) {
+        ingest_order(d.ingest);
         commit(&d);
+    }
     if (error_is_set(&store->database.error)) {
         error_set(why, "%s", store->database.error.text);
         store_recover(store);

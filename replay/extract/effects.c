@@ -42,14 +42,3 @@ bool effects_of_payload(const struct walk *walk, const struct data *data, struct
     return data->size && out->region.memory == data->memory && region_fits(&out->region, out->memory->size) &&
            region_size(&out->region) == data->size;
 }
-
-const struct payload *effects_next_payload(struct payloads *payloads, uint64_t call) {
-    while (!payloads->ended && (!payloads->pending || payloads->current.data.call < call)) {
-        payloads->ended = !trace_next_payload(payloads->trace, &payloads->current);
-        payloads->pending = true;
-    }
-    if (payloads->ended || payloads->current.data.call > call)
-        return NULL;
-    payloads->pending = false;
-    return &payloads->current;
-}

@@ -1,6 +1,7 @@
 /* Which bytes the current call of a walk touches. */
 #pragma once
 
+#include "schema/call_payloads.h"
 #include "schema/walk.h"
 
 struct effect {
@@ -20,13 +21,3 @@ bool effects_of_payload(const struct walk *walk, const struct data *data, struct
 static inline bool effects_is_work(const struct call *call) {
     return call->function->operation >= OP_COPY && (!call->returned || call->status == CL_SUCCESS);
 }
-
-/* Follows the payloads of a trace along a walk. A struct with only `trace` set is at the start. */
-struct payloads {
-    struct trace *trace;
-    struct payload current;
-    bool pending, ended;
-};
-
-/* Gives each payload of the call, then NULL. Calls must come in order. */
-const struct payload *effects_next_payload(struct payloads *payloads, uint64_t call);

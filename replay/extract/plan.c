@@ -253,6 +253,11 @@ bool plan_make(struct plan *plan, struct trace *trace, struct call_range range, 
     return check_gaps(plan, error) && check_sizes(plan, error);
 }
 
+void plan_start_walk(const struct plan *plan, struct walk *walk) {
+    walk_start(walk, plan->trace, 0);
+    walk_as_run(walk, (uint64_t[]){plan->range.first, plan->range.first + 1, plan->range.last + 1});
+}
+
 bool plan_reach(struct plan *plan, struct piece *piece) {
     const struct node *node = table_get(&plan->nodes[OBJECT_MEMORY], piece->root.id);
     const struct queue *queue;

@@ -47,6 +47,9 @@ struct plan {
 bool plan_make(struct plan *plan, struct trace *trace, struct call_range range, struct error *error);
 void plan_free(struct plan *plan);
 
+/* Starts a walk of the trace in which the range, and its first command, keep their places. */
+void plan_start_walk(const struct plan *plan, struct walk *walk);
+
 bool plan_needs(const struct plan *plan, enum api_object type, uint64_t id);
 
 /* Takes in an allocation that a stored pointer may lead to. False if it is in already, or cannot be reached.

@@ -15,7 +15,8 @@ struct history {
     struct buffer facts, before;                /* struct fact, oldest first */
     bool closed;                                /* written since the range ended */
     uint64_t last_call, last_queue, last_write; /* the last command that touched it */
-    uint64_t raced;                             /* the last one that overlapped with another */
+    uint32_t last_thread;
+    uint64_t raced; /* the last one that overlapped with another */
 };
 
 struct recorded {
@@ -69,7 +70,7 @@ static struct fact fact_of(const struct effect *effect, struct data data) {
     return fact;
 }
 
-/* Commands that no queue keeps in order are taken to have run as they were entered, unless their times say
+/* Commands that no queue and thread keep in order are taken to have run as they come, unless their times say
  * otherwise. */
 static void check_order(struct recorded *recorded, struct piece *piece, bool writes) {
     struct database *database = &recorded->plan->trace->database;
@@ -80,7 +81,8 @@ static void check_order(struct recorded *recorded, struct piece *piece, bool wri
     if (!queue)
         return;
     if (rival && rival != call->id &&
-        (queue->id != history->last_queue || (queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) &&
+        (queue->id != history->last_queue || call->thread != history->last_thread ||
+         (queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) &&
         database_integer(database,
                          DATABASE_SQL(database,
                                       "SELECT b.start_ns < a.end_ns FROM enqueues a, enqueues b"
@@ -92,6 +94,7 @@ static void check_order(struct recorded *recorded, struct piece *piece, bool wri
     }
     history->last_call = call->id;
     history->last_queue = queue->id;
+    history->last_thread = call->thread;
     history->last_write = writes ? call->id : history->last_write;
 }
 
@@ -141,27 +144,25 @@ static void begin_range(struct recorded *recorded) {
     }
 }
 
-static void take_call(struct recorded *recorded, struct payloads *payloads, struct buffer *effects) {
+static void take_call(struct recorded *recorded, struct call_payloads *payloads, struct buffer *effects) {
     struct plan *plan = recorded->plan;
     const struct call *call = &recorded->walk.call;
-    const struct payload *payload = effects_next_payload(payloads, call->id);
-    struct data input = payload && payload->data.role == DATA_INPUT ? payload->data : (struct data){0};
+    call_payloads_load(payloads, plan->trace, call->id);
     if (call_succeeded(call))
         recorded->unset_user_events +=
             (call->function->id == API_clCreateUserEvent) - (call->function->id == API_clSetUserEventStatus);
     plan->gated |= recorded->unset_user_events > 0 && in_range(plan, call->id);
     /* The host's stores come before the call, and all else after its effects. */
-    for (; payload && !data_is_output(payload->data.role); payload = effects_next_payload(payloads, call->id))
+    EACH_CALL_PAYLOAD (payload, payloads)
         if (payload->data.role == DATA_STORE)
             take_payload(recorded, &payload->data);
     if (call->id == plan->range.first)
         begin_range(recorded);
     effects_list(&recorded->walk, effects);
     take_effects(recorded, effects);
-    if (input.call)
-        take_payload(recorded, &input);
-    for (; payload; payload = effects_next_payload(payloads, call->id))
-        take_payload(recorded, &payload->data);
+    EACH_CALL_PAYLOAD (payload, payloads)
+        if (payload->data.role != DATA_STORE)
+            take_payload(recorded, &payload->data);
 }
 
 static uint64_t gap_after(struct trace *trace, uint64_t call) {
@@ -178,12 +179,12 @@ struct recorded *recorded_find(struct plan *plan) {
         calloc(1, sizeof *recorded + BUFFER_COUNT(&plan->pieces, struct piece) * sizeof(struct history));
     if (!recorded)
         return NULL;
-    struct payloads payloads = {.trace = plan->trace};
+    struct call_payloads payloads = {0};
     struct buffer effects = {0};
     recorded->plan = plan;
     PLAN_EACH_PIECE (piece, plan)
         recorded->has_allocations |= memory_is_allocation(&piece->root);
-    walk_start(&recorded->walk, plan->trace, 0);
+    plan_start_walk(plan, &recorded->walk);
     for (uint64_t gap = gap_after(plan->trace, 0); walk_next(&recorded->walk);) {
         if (recorded->walk.call.id >= gap) {
             PLAN_EACH_PIECE (piece, plan)
@@ -194,7 +195,7 @@ struct recorded *recorded_find(struct plan *plan) {
         take_call(recorded, &payloads, &effects);
     }
     walk_end(&recorded->walk);
-    payload_free(&payloads.current);
+    call_payloads_free(&payloads);
     buffer_free(&effects);
     return recorded;
 }

@@ -10,7 +10,7 @@ struct writing {
     struct plan *plan;
     struct emitter emitter;
     struct walk walk;
-    struct payloads payloads;
+    struct call_payloads payloads;
     struct buffer bytes, text;
     uint64_t queue; /* that of the last command */
     struct error *error;
@@ -181,12 +181,12 @@ static void write_range_call(struct writing *w) {
     const struct call *call = &w->walk.call;
     enum api_operation operation = effects_is_work(call) ? call->function->operation : OP_OTHER;
     bool first = call->id == w->plan->range.first, creates = memory_created_by(call->function);
-    const struct payload *payload;
     if (first)
         upload_pieces(w);
     if (creates)
         fill_new(w);
-    while ((payload = effects_next_payload(&w->payloads, call->id))) {
+    call_payloads_load(&w->payloads, w->plan->trace, call->id);
+    EACH_CALL_PAYLOAD (payload, &w->payloads) {
         uint64_t role = payload->data.role;
         if (role == DATA_STORE
                 ? !first
@@ -219,11 +219,11 @@ static void write_ending(struct writing *w) {
 
 bool script_write(const struct script *script, const char *path, struct error *error) {
     struct plan *plan = script->plan;
-    struct writing w = {script, plan, .payloads.trace = plan->trace, .error = error};
+    struct writing w = {script, plan, .error = error};
     if (!emit_start(&w.emitter, path, script->level, error))
         return false;
     setup_session(&w.emitter, script);
-    walk_start(&w.walk, plan->trace, 0);
+    plan_start_walk(plan, &w.walk);
     w.walk.objects.on_destroy = on_destroy;
     w.walk.objects.context = &w;
     while (!error_is_set(error) && walk_next(&w.walk) && w.walk.call.id <= plan->range.last) {
@@ -233,7 +233,7 @@ bool script_write(const struct script *script, const char *path, struct error *e
     }
     write_ending(&w);
     walk_end(&w.walk);
-    payload_free(&w.payloads.current);
+    call_payloads_free(&w.payloads);
     buffer_free(&w.bytes);
     buffer_free(&w.text);
     trace_ok(plan->trace, error);

@@ -20,6 +20,10 @@ RECORDINGS = {
     "elided": ([PROGRAMS / "minimize", "resend"], ["minimize_copies"]),
     "killed": ([program("die"), "inside"], []),
     "gap": ([program("native_kernel")], []),
+    "overtaken": (
+        ["sh", "-c", f'LD_PRELOAD="$LD_PRELOAD {program("dawdler.so")}" exec "$0"', program("shared_queue")],
+        [],
+    ),
     **{
         name: ([program(name)], [])
         for name in "arguments binary callbacks compile_link image_kernel includes maps rectangles".split()

@@ -58,7 +58,7 @@ def records(database):
             yield piece(DATA, words(head) + (hashes or b""))
         if status is not None:
             yield piece(EXIT, words([call, 0, status]) + (outputs or b""))
-    yield piece(TIMING, words([1, 0, 1, 2, 3, 4])) + piece(CHUNK, bytes(20))
+    yield piece(TIMING, words([1, 0, 1, 2, 3, 4, 5])) + piece(CHUNK, bytes(20))
 
 
 def payloads(database):

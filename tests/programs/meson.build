@@ -11,7 +11,7 @@ test_programs = {
     'invalid_arguments', 'kernel_printf', 'large_transfer', 'lifetimes', 'maps', 'nothing_added',
     'optional_features', 'out_of_order', 'pipes', 'platforms', 'polling', 'read_completion',
     'reads_in_flight', 'reads_to_one_place', 'rectangle_gaps', 'rectangles', 'released_by_thread', 'retired',
-    'sees_no_writer', 'source_lengths', 'spirv', 'sub_buffers', 'sub_devices', 'sub_devices_ext',
+    'sees_no_writer', 'shared_queue', 'source_lengths', 'spirv', 'sub_buffers', 'sub_devices', 'sub_devices_ext',
     'sub_group_query', 'svm_buffer', 'svm_coarse', 'svm_fine', 'svm_fine_list', 'svm_fine_nodes', 'svm_list',
     'use_host_ptr', 'user_events', 'usm', 'usm_list', 'with_properties', 'write_after_read',
   ],
@@ -40,3 +40,4 @@ executable('private_module', 'ways/private_module.c', dependencies: libdl)
 shared_module('module', 'ways/module.c', name_prefix: '',
   include_directories: root, link_with: test_common, dependencies: [opencl, threads, libdl])
 shared_module('other_tool', 'ways/other_tool.c', name_prefix: '', dependencies: [opencl_headers, libdl])
+shared_module('dawdler', 'ways/dawdler.c', name_prefix: '', dependencies: [opencl_headers, libdl])

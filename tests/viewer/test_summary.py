@@ -69,7 +69,7 @@ def test_median_and_99th_percentile(once, trace):
         CREATE TEMP TABLE launch AS SELECT * FROM t_call WHERE id = (SELECT min(call_id) FROM launches);
         DELETE FROM t_call WHERE id >= (SELECT id FROM launch);
         INSERT INTO t_call SELECT 1000 + i, thread, argset, start, 0, 1, 0 FROM launch, n;
-        INSERT INTO t_timing SELECT 1000 + i, 0, 1, 1, 1, (i * 7 % 200 + 1) * 1000 FROM n;"""
+        INSERT INTO t_timing SELECT 1000 + i, 0, 1, 1, 1, (i * 7 % 200 + 1) * 1000, 0 FROM n;"""
     edited(phases_trace(once), trace, more_launches)
     assert pick(summary(trace)["kernels"], "count", "median_ns", "p99_ns") == [(200, 100_000, 198_000)]
     assert re.search(r"\n  advance +200 +20.1 ms +100 us +198 us\n", cltape("summary", trace).stdout)

@@ -64,8 +64,8 @@ static void add_transfer(struct arrays *all, struct trace *trace, const struct o
         return;
     sqlite3_stmt *row = DATABASE_SQL(
         &trace->database,
-        "SELECT p.name, p.type FROM t_bound b JOIN t_argset a ON a.binding = b.binding"
-        " JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = b.idx"
+        "SELECT p.name, p.type FROM t_argset a CROSS JOIN t_binding i ON i.binding = a.binding"
+        " CROSS JOIN t_bound b ON b.id = i.bound JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx"
         " WHERE b.memory IN (?, ?) AND p.name <> '' ORDER BY b.memory <> ?, a.id",
         value_number(transfer->src.memory), value_number(transfer->dst.memory), value_number(memory->id));
     bool bound = database_step(&trace->database, row);

@@ -1,5 +1,7 @@
 #include "viewer/export/recall.h"
 
+#include "schema/call_payloads.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,7 +16,9 @@ struct shadow {
 struct recaller {
     struct trace *trace;
     struct walk walk;
+    struct call_payloads payloads;
     uint64_t call;
+    bool reached;
     struct table shadows;
     struct recollection *wanted;
     size_t count;
@@ -155,27 +159,22 @@ static void take(struct recaller *r, bool after) {
     }
 }
 
-/* `next` is the first payload that no earlier call had; its call is UINT64_MAX after the last. */
-static void apply_payloads(struct recaller *r, struct payload *next, const struct transfer *transfer,
-                           bool stores) {
-    for (struct payload *p = next; p->data.call <= r->walk.call.id;) {
-        const struct data *data = &p->data;
+/* The host's stores, or all others. */
+static void apply_payloads(struct recaller *r, const struct transfer *transfer, bool stores) {
+    EACH_CALL_PAYLOAD (payload, &r->payloads) {
+        const struct data *data = &payload->data;
         const struct memory *memory = objects_memory(&r->walk.objects, data->memory);
-        if (stores && data->role != DATA_STORE && data->call == r->walk.call.id)
-            return;
-        if (memory && data->call == r->walk.call.id)
-            apply_payload(r, p,
+        if (memory && stores == (data->role == DATA_STORE))
+            apply_payload(r, payload,
                           data->role == DATA_SNAPSHOT ? transfer_whole(memory)
                           : data->role == DATA_STORE || data->role == DATA_SHARED
                               ? region_linear(data->memory, data->offset, data->size)
                           : data->role == DATA_INPUT ? transfer->dst
                                                      : transfer->src);
-        if (!trace_next_payload(r->trace, p))
-            p->data.call = UINT64_MAX;
     }
 }
 
-static void apply_call(struct recaller *r, struct payload *next) {
+static void apply_call(struct recaller *r) {
     const struct call *call = &r->walk.call;
     const struct objects *objects = &r->walk.objects;
     bool ran = !call->returned || call->status == CL_SUCCESS;
@@ -184,7 +183,9 @@ static void apply_call(struct recaller *r, struct payload *next) {
                                       : NULL;
     struct transfer transfer = {0};
     struct use use;
-    apply_payloads(r, next, &transfer, true);
+    call_payloads_load(&r->payloads, r->trace, call->id);
+    r->reached |= call->id == r->call;
+    apply_payloads(r, &transfer, true);
     take(r, false);
     for (size_t cursor = 0; objects_next_use(objects, kernel, &cursor, &use);)
         if (use.access & ACCESS_WRITE)
@@ -193,12 +194,12 @@ static void apply_call(struct recaller *r, struct payload *next) {
         transfer = (struct transfer){0};
     else if (call->function->operation != OP_UNMAP) /* which writes only if it has a payload */
         apply_write(r, transfer.src, transfer.dst);
-    apply_payloads(r, next, &transfer, false);
+    apply_payloads(r, &transfer, false);
     take(r, true);
 }
 
 static bool has_hope(const struct recaller *r) {
-    bool hope = r->walk.call.id < r->call;
+    bool hope = !r->reached;
     for (size_t i = 0; i < r->count; i++)
         hope |= r->wanted[i].unknown > 0;
     return hope;
@@ -206,14 +207,13 @@ static bool has_hope(const struct recaller *r) {
 
 bool recall(struct trace *trace, uint64_t call, struct recollection *wanted, size_t count) {
     struct recaller r = {.trace = trace, .call = call, .wanted = wanted, .count = count};
-    struct payload next = {0};
     choose_objects(&r);
-    if (!trace_next_payload(trace, &next))
-        next.data.call = UINT64_MAX;
-    for (walk_start(&r.walk, trace, 0); has_hope(&r) && walk_next(&r.walk);)
-        apply_call(&r, &next);
+    walk_start(&r.walk, trace, 0);
+    walk_as_run(&r.walk, (uint64_t[OVERTAKEN_FENCES]){0});
+    while (has_hope(&r) && walk_next(&r.walk))
+        apply_call(&r);
     walk_end(&r.walk);
-    payload_free(&next);
+    call_payloads_free(&r.payloads);
     table_free(&r.shadows, free_shadow);
     return !error_is_set(&trace->database.error);
 }

@@ -151,9 +151,10 @@ static void pack_notes(struct timeline *t) {
                         : activity->queue || activity->copy.present ? &t->for_commands
                                                                     : &t->for_other_calls;
     struct described *described = &t->described[activity->walk.argset % CACHED_ARGSETS];
+    bool has_room = reserve || *allowance > DESCRIBED_CALL;
     if (described->argset != activity->walk.argset || reserve)
-        *described = (struct described){activity->walk.argset, note_arguments(t, allowance),
-                                        activity->kernel ? note_launch(t, allowance) : 0};
+        *described = (struct described){activity->walk.argset, has_room ? note_arguments(t, allowance) : 0,
+                                        has_room && activity->kernel ? note_launch(t, allowance) : 0};
     data_pack(&t->rows, (int64_t)described->arguments);
     if (activity->kernel || activity->copy.present)
         data_pack(&t->rows, (int64_t)(activity->kernel ? described->launch : note_copy(t, allowance)));

@@ -79,8 +79,7 @@ void checks_result(struct script *script, const struct payload *payload, const s
 }
 
 void checks_shared(struct script *script) {
-    for (size_t i = 0; i < BUFFER_COUNT(&script->payloads, struct payload); i++) {
-        const struct payload *payload = &BUFFER_ITEMS(&script->payloads, struct payload)[i];
+    EACH_CALL_PAYLOAD (payload, &script->payloads) {
         const struct data *data = &payload->data;
         const struct memory *memory = objects_memory(script_objects(script), data->memory);
         struct region region = region_linear(data->memory, data->offset, data->size);
@@ -129,7 +128,7 @@ void checks_launch(struct script *script, struct statement *statement) {
     struct use use;
     calls_regular(script, statement);
     for (size_t cursor = 0; queue && objects_next_use(objects, kernel, &cursor, &use);) {
-        const struct payload *snapshot = script_payload(script, DATA_SNAPSHOT, use.index);
+        const struct payload *snapshot = call_payloads_find(&script->payloads, DATA_SNAPSHOT, use.index);
         struct region whole = transfer_whole(use.memory);
         if (!snapshot)
             continue;

@@ -76,39 +76,22 @@ static void survey(struct script *script) {
     table_free(&used, NULL);
 }
 
-static void drop_payloads(struct script *script) {
-    for (; script->payloads.size; script->payloads.size -= sizeof(struct payload))
-        payload_free((struct payload *)(void *)(script->payloads.data + script->payloads.size) - 1);
-}
-
 /* Returns how many functions the calls were spread over. */
 static size_t write_calls(struct script *script) {
-    struct trace *trace = script->folder.trace;
     const struct call *call = &script->writers.walk.call;
-    struct payload next = {0};
-    bool more = trace_next_payload(trace, &next);
     size_t functions = 1;
     buffer_puts(&script->body, "static void calls1(void) {\n");
-    for (uint64_t last = 0; !error_is_set(script->folder.error); last = call->id) {
-        writers_advance(&script->writers, last + 1);
-        if (call->id <= last)
-            break;
-        for (; more && next.data.call <= call->id; more = trace_next_payload(trace, &next)) {
-            if (next.data.call == call->id) {
-                buffer_append(&script->payloads, &next, sizeof next);
-                next.hashes = (struct buffer){0};
-            }
-        }
+    walk_as_run(&script->writers.walk, (uint64_t[OVERTAKEN_FENCES]){0});
+    while (!error_is_set(script->folder.error) && writers_next(&script->writers)) {
+        call_payloads_load(&script->payloads, script->folder.trace, call->id);
         if (script->lines >= functions * LINES_PER_FUNCTION)
             buffer_printf(&script->body, "}\n\nstatic void calls%zu(void) {\n", ++functions);
         order_before(script, call->id);
         transfers_stores(script);
         calls_emit(script);
-        drop_payloads(script);
     }
     order_before(script, UINT64_MAX);
     buffer_puts(&script->body, "}\n");
-    payload_free(&next);
     return functions;
 }
 
@@ -177,7 +160,7 @@ static void free_script(struct script *script) {
     buffer_free(&script->body);
     buffer_free(&script->sources);
     buffer_free(&script->waits);
-    buffer_free(&script->payloads);
+    call_payloads_free(&script->payloads);
 }
 
 bool export_c(struct trace *trace, uint64_t call, const char *path, struct error *error) {

@@ -1,5 +1,5 @@
-/* One thread makes the calls of all, in the order of their entries. Only a user event can make a command wait
- * for a later call, so a wait is put off only while one is unset. */
+/* One thread makes the calls of all, in the order in which the driver got them. Only a user event can make a
+ * command wait for a later call, so a wait is put off only while one is unset. */
 #include "viewer/export/c/calls.h"
 
 struct wait {

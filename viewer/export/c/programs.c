@@ -57,7 +57,7 @@ static void put_options(struct buffer *out, const char *recorded, const struct s
 
 void programs_binary(struct script *script, struct statement *statement) {
     struct variable *program = declare(script, &statement->call);
-    const struct payload *binary = script_payload(script, DATA_INPUT, 0);
+    const struct payload *binary = call_payloads_find(&script->payloads, DATA_INPUT, 0);
     uint64_t id = call_result(&statement->call);
     struct sources sources;
     struct buffer options = {0};
@@ -85,7 +85,7 @@ void programs_binary(struct script *script, struct statement *statement) {
 }
 
 void programs_il(struct script *script, struct statement *statement) {
-    const struct payload *il = script_payload(script, DATA_INPUT, 0);
+    const struct payload *il = call_payloads_find(&script->payloads, DATA_INPUT, 0);
     if (!il) {
         script_refuse(script, "the trace lacks the SPIR-V");
         return;

@@ -108,14 +108,6 @@ const char *script_name(struct script *script, enum api_object type, uint64_t id
     return variable ? variable->name : "NULL";
 }
 
-const struct payload *script_payload(const struct script *script, enum data_role role, uint64_t index) {
-    const struct payload *payload = BUFFER_ITEMS(&script->payloads, struct payload);
-    for (size_t left = BUFFER_COUNT(&script->payloads, struct payload); left--; payload++)
-        if (payload->data.role == role && payload->data.index == index)
-            return payload;
-    return NULL;
-}
-
 const char *script_file(struct script *script, const struct payload *payload) {
     enum { NAME_SIZE = 160 };
     /* Results are not shared with inputs, since differences are reported under the file's name. */

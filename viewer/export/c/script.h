@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge/writers.h"
+#include "schema/call_payloads.h"
 #include "viewer/export/folder.h"
 
 #include <inttypes.h>
@@ -24,7 +25,7 @@ struct script {
     struct table files;       /* their names, by a hash of the contents */
     struct table tracked;     /* by call: the commands that wait_for() may still know */
     struct buffer waits;      /* struct wait */
-    struct buffer payloads;   /* struct payload: those of the current call */
+    struct call_payloads payloads;
     uint64_t sources_hash;
     bool has_binaries;
     size_t lines, unset_user_events, fine_grained, allocations;
@@ -58,9 +59,6 @@ struct variable *script_find(const struct script *script, enum api_object type, 
 
 /* The object as an expression. Refuses one that no exported call made. */
 const char *script_name(struct script *script, enum api_object type, uint64_t id);
-
-/* The current call's payload, or NULL. */
-const struct payload *script_payload(const struct script *script, enum data_role role, uint64_t index);
 
 /* Writes a payload to a file, unless one holds the same bytes already, and returns the file's name. */
 const char *script_file(struct script *script, const struct payload *payload);

@@ -22,7 +22,7 @@ static void allocate(struct script *script, const struct region *region) {
 }
 
 static const char *input_file(struct script *script, uint64_t size) {
-    const struct payload *input = script_payload(script, DATA_INPUT, 0);
+    const struct payload *input = call_payloads_find(&script->payloads, DATA_INPUT, 0);
     if (input && input->data.size == size)
         return script_file(script, input);
     script_refuse(script, "the trace lacks the bytes that it hands over");
@@ -121,12 +121,12 @@ static bool describe(struct script *script, const struct call *call, struct tran
 
 void transfers_move(struct script *script, struct statement *statement) {
     const struct call *call = &statement->call;
-    const struct payload *result = script_payload(script, DATA_RESULT, 0);
+    const struct payload *result = call_payloads_find(&script->payloads, DATA_RESULT, 0);
     struct transfer transfer;
     if (!describe(script, call, &transfer))
         return;
     bool uploads = !transfer.src.memory, downloads = !transfer.dst.memory;
-    if (uploads && !call->returned && !script_payload(script, DATA_INPUT, 0))
+    if (uploads && !call->returned && !call_payloads_find(&script->payloads, DATA_INPUT, 0))
         return;
     if ((uploads && downloads) || !region_size(&transfer.src)) { /* only its order matters */
         if ((statement->tracked = call_number(call, ROLE_BLOCKING)))
@@ -179,9 +179,9 @@ void transfers_open_map(struct script *script, struct statement *statement) {
     if (call->function->returns == RETURNS_STATUS)
         script_line(script, "%s = %s + %" PRIu64 ";", script_declare(script, OBJECT_NONE, call->id)->name,
                     script_name(script, OBJECT_MEMORY, transfer.src.memory), transfer.src.offset);
-    const struct payload *result = script_payload(script, DATA_RESULT, 0);
+    const struct payload *result = call_payloads_find(&script->payloads, DATA_RESULT, 0);
     struct variable *map = script_find(script, OBJECT_NONE, call->id);
-    if (map && (result || (result = script_payload(script, DATA_MAPPED, 0)))) {
+    if (map && (result || (result = call_payloads_find(&script->payloads, DATA_MAPPED, 0)))) {
         checks_result(script, result, &transfer.src, map->name,
                       mapped_rows(script, call->id, &transfer.src).text, statement->tracked);
         map->ended = true;
@@ -192,7 +192,7 @@ void transfers_close_map(struct script *script, struct statement *statement) {
     uint64_t id = call_number(&statement->call, ROLE_MAPPING);
     const struct mapping *mapping = objects_mapping(script_objects(script), id);
     const struct variable *map = script_find(script, OBJECT_NONE, id);
-    const struct payload *input = script_payload(script, DATA_INPUT, 0);
+    const struct payload *input = call_payloads_find(&script->payloads, DATA_INPUT, 0);
     if (!mapping || !map) {
         script_refuse(script, "it unmaps what no recorded call mapped");
         return;
@@ -207,8 +207,7 @@ void transfers_close_map(struct script *script, struct statement *statement) {
 }
 
 void transfers_stores(struct script *script) {
-    for (size_t i = 0; i < BUFFER_COUNT(&script->payloads, struct payload); i++) {
-        const struct payload *store = &BUFFER_ITEMS(&script->payloads, struct payload)[i];
+    EACH_CALL_PAYLOAD (store, &script->payloads) {
         const struct memory *memory = objects_memory(script_objects(script), store->data.memory);
         struct region region = region_linear(0, store->data.offset, store->data.size);
         if (store->data.role == DATA_STORE && memory && memory_is_fine_grained(memory) &&
