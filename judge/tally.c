@@ -122,15 +122,13 @@ static struct unwritten find_unwritten(const struct lane *lane) {
     return found;
 }
 
-static double finite_or_zero(double value) {
-    return isfinite(value) ? value : 0;
-}
-
 static void add_squares(struct tally *tally, const struct lane *lane, const unsigned char *tested) {
     struct element element = lane->block->layout.element;
     double x = element_value(element, lane->block->sides[REFERENCE].first + lane->at);
-    long double reference = finite_or_zero(x),
-                error = finite_or_zero(x - element_value(element, tested + lane->at));
+    double y = element_value(element, tested + lane->at);
+    long double reference = isfinite(x) ? x : 0, error = (long double)x - y;
+    if (!isfinite(x) || !isfinite(y))
+        error = x == y || (isnan(x) && isnan(y)) ? 0 : INFINITY;
     tally->reference_squares += reference * reference;
     tally->error_squares += error * error;
 }

@@ -19,7 +19,10 @@ static struct tally compare(const struct tolerance *asked, struct element elemen
     unsigned char views[SIDES][64] = {0};
     struct views sides[SIDES] = {{.first = memcpy(views[REFERENCE] + 8, reference, size), .fill = -1},
                                  {.first = memcpy(views[TESTED] + 8, tested, size), .fill = -1}};
+    uint64_t cells[2][DIFFERENCE_MAX_CELLS] = {0};
     struct block block = {.sides = sides,
+                          .cells = cells,
+                          .cell_size = 4,
                           .end = size,
                           .layout = {element, element.lanes == 3, 0},
                           .rule = tolerance_rule(asked, false)};
@@ -42,6 +45,12 @@ TEST(all_nans_are_equal_and_equal_nothing_else) {
     assert_false(FLOAT_PASSES(ATOL(DBL_MAX), NAN, 1));
     assert_false(FLOAT_PASSES(ULP(UINT64_MAX), 1, NAN));
     assert_false(FLOAT_PASSES(&DEFAULT, NAN, INFINITY));
+}
+
+TEST(a_nan_on_one_side_makes_the_l2_error_infinite) {
+    const float reference[] = {NAN, INFINITY, 1}, close[] = {NAN, INFINITY, 3}, lost[] = {NAN, INFINITY, NAN};
+    assert_true(COMPARE(&DEFAULT, "float", reference, close).error_squares == 4);
+    assert_true(isinf(COMPARE(&DEFAULT, "float", reference, lost).error_squares));
 }
 
 TEST(an_infinity_equals_only_itself) {
@@ -140,6 +149,7 @@ TEST(the_fourth_lane_of_three_is_padding) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_nans_are_equal_and_equal_nothing_else),
+        cmocka_unit_test(a_nan_on_one_side_makes_the_l2_error_infinite),
         cmocka_unit_test(an_infinity_equals_only_itself),
         cmocka_unit_test(the_zeros_differ_only_bit_for_bit),
         cmocka_unit_test(each_tolerance_has_its_edge),
