@@ -301,6 +301,14 @@ bool issue_check(struct player *player, const struct issue *issue) {
     return false;
 }
 
+/* A callback may count an event after its release, and PoCL gives a dummy context where it finds no device.
+ */
+static bool may_be_lacking(const struct api_function *function) {
+    return (function->operation == OP_RETAIN || function->operation == OP_RELEASE) &&
+           (function->parameters[0].object == OBJECT_EVENT ||
+            function->parameters[0].object == OBJECT_CONTEXT);
+}
+
 /* A call that failed is made again as it was, if it can be. Sources and host bytes are stored only on
  * success. */
 static handler *handler_for(const struct player *player, const struct issue *issue, bool rebuilt) {
@@ -315,12 +323,11 @@ static handler *handler_for(const struct player *player, const struct issue *iss
         (!rebuilt || function->operation == OP_CREATE || function->operation == OP_ALLOCATE))
         return left_out;
     if (!call->returned || call->status == CL_SUCCESS || (ran && rebuilt))
-        /* A context's properties may be a graphics API's; an event may be used by a callback after its
-         * release. */
+        /* A context's properties may be a graphics API's. */
         return rebuilt || function->result == OBJECT_CONTEXT || function->id == API_clUnloadPlatformCompiler
                    ? (special ? special : BY_OPERATION[function->operation])
-               : function->id == API_clRetainEvent || function->id == API_clReleaseEvent ? left_out
-                                                                                         : NULL;
+               : may_be_lacking(function) ? left_out
+                                          : NULL;
     if (special == targets_partition || function->id == API_clCreateContextFromType) /* device discovery */
         return left_out;
     bool portable =

@@ -8,6 +8,8 @@ static void work_on_platform(void) {
     /* Programs try for a kind of device first. That this fails here, and not elsewhere, is no difference. */
     cl_int status;
     cl.context = clCreateContextFromType(properties, CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, &status);
+    if (status != CL_SUCCESS && cl.context) /* PoCL's dummy, which the C++ bindings release */
+        CL(clReleaseContext(cl.context));
     if (status != CL_SUCCESS)
         cl.context = clCreateContextFromType(properties, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
     if (!cl.context)
@@ -28,6 +30,12 @@ static void work_on_platform(void) {
 int main(void) {
     cl_platform_id platforms[MAX];
     cl_uint count;
+    /* clinfo asks this of the loader. */
+    cl_int (*ask_loader)(cl_uint, size_t, void *, size_t *) =
+        clGetExtensionFunctionAddress("clGetICDLoaderInfoOCLICD");
+    char version[64];
+    if (ask_loader && ask_loader(1, sizeof version, version, NULL) == CL_SUCCESS)
+        puts(version);
     CL(clGetPlatformIDs(MAX, platforms, &count));
     for (cl_uint p = 0; p < count && p < MAX; p++) {
         cl.platform = platforms[p];
