@@ -14,6 +14,11 @@ struct thread {
     bool parted;
 };
 
+/* A thread's calls of one stream. Of B's, only those that are notable are stored: the others succeeded. */
+struct counter {
+    uint64_t surveyed, stored, paired;
+};
+
 /* Commands are counted together, as stream 0; every other function has a stream of its own. */
 static uint64_t stream_of(const struct api_function *function) {
     bool is_command = (function->flags & API_COMMAND) && function->operation != OP_OTHER;
@@ -61,9 +66,9 @@ static struct thread *thread_of(struct alignment *alignment, int side, const str
     return thread;
 }
 
-/* How many calls of the stream the thread has made. */
-static uint64_t *counter_of(struct alignment *alignment, uint64_t thread, uint64_t stream) {
-    uint64_t key = thread << 16 | stream, *counter = table_get(&alignment->counters, key);
+static struct counter *counter_of(struct alignment *alignment, uint64_t thread, uint64_t stream) {
+    uint64_t key = thread << 16 | stream;
+    struct counter *counter = table_get(&alignment->counters, key);
     if (!counter && !(counter = table_add(&alignment->counters, key, sizeof *counter)))
         abort();
     return counter;
@@ -90,7 +95,12 @@ static void digest_call(struct thread *thread, struct trace *trace, const struct
 
 static void store_step(struct alignment *alignment, const struct thread *thread, const struct call *call,
                        uint64_t shape) {
-    uint64_t stream = stream_of(call->function), number = (*counter_of(alignment, thread->id, stream))++;
+    uint64_t stream = stream_of(call->function);
+    struct counter *counter = counter_of(alignment, thread->id, stream);
+    uint64_t number = counter->surveyed++;
+    if (call_succeeded(call) && !(call->function->flags & API_COMMAND) && call->function->id != API_completed)
+        return;
+    counter->stored++;
     bool failed = call->returned && call->status && alignment_status_matters(call->function);
     database_run(&alignment->steps,
                  DATABASE_SQL(&alignment->steps, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -165,7 +175,6 @@ void alignment_start(struct alignment *alignment, struct trace *a, struct trace 
                     " PRIMARY KEY (thread, stream, number)) WITHOUT ROWID");
     survey(alignment, REFERENCE, a);
     survey(alignment, TESTED, b);
-    table_free(&alignment->counters, free);
     for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++)
         pair_threads(alignment, likeness);
 }
@@ -177,16 +186,27 @@ void alignment_end(struct alignment *alignment) {
     table_free(&alignment->counters, free);
 }
 
-/* Gives a thread's next step in B, or NULL. */
-static sqlite3_stmt *next_step(struct alignment *alignment, const struct thread *thread, uint64_t stream) {
-    if (!thread)
-        return NULL;
-    uint64_t number = (*counter_of(alignment, thread->id, stream))++;
+/* Gives a thread's next step in B, with its shape. False if it has no more. */
+static bool next_step(struct alignment *alignment, const struct thread *thread, uint64_t stream,
+                      struct counterpart *out, uint64_t *shape) {
+    struct counter *counter = thread ? counter_of(alignment, thread->id, stream) : NULL;
+    if (!counter || counter->paired == counter->surveyed)
+        return false;
+    uint64_t number = counter->paired++;
     sqlite3_stmt *row =
-        DATABASE_SQL(&alignment->steps,
-                     "SELECT call, shape, status FROM step WHERE thread = ? AND stream = ? AND number = ?",
-                     value_number(thread->id), value_number(stream), value_number(number));
-    return database_step(&alignment->steps, row) ? row : NULL;
+        counter->stored
+            ? DATABASE_SQL(
+                  &alignment->steps,
+                  "SELECT call, shape, status FROM step WHERE thread = ? AND stream = ? AND number = ?",
+                  value_number(thread->id), value_number(stream), value_number(number))
+            : NULL;
+    *out = (struct counterpart){.returned = true};
+    if (database_step(&alignment->steps, row)) {
+        *out = (struct counterpart){sqlite3_column_int64(row, 0), sqlite3_column_type(row, 2) != SQLITE_NULL,
+                                    sqlite3_column_int(row, 2)};
+        *shape = sqlite3_column_int64(row, 1);
+    }
+    return true;
 }
 
 enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk, struct counterpart *out) {
@@ -196,15 +216,12 @@ enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk
     struct thread *thread = thread_of(alignment, REFERENCE, call);
     if (thread->parted)
         return PAIRING_PARTED;
-    uint64_t stream = stream_of(call->function);
-    sqlite3_stmt *row = next_step(alignment, thread->partner, stream);
+    uint64_t stream = stream_of(call->function), shape = 0;
     *out = (struct counterpart){0};
-    if (row)
-        *out = (struct counterpart){sqlite3_column_int64(row, 0), sqlite3_column_type(row, 2) != SQLITE_NULL,
-                                    sqlite3_column_int(row, 2)};
+    bool found = next_step(alignment, thread->partner, stream, out, &shape);
     if (stream)
-        return row ? PAIRING_FOUND : PAIRING_NONE;
-    if (row && (uint64_t)sqlite3_column_int64(row, 1) == shape_of(walk))
+        return found ? PAIRING_FOUND : PAIRING_NONE;
+    if (found && shape == shape_of(walk))
         return PAIRING_FOUND;
     thread->parted = true;
     if (!alignment->parted) {
@@ -221,11 +238,13 @@ void alignment_finish(struct alignment *alignment) {
     if (alignment->parted)
         return;
     for (size_t cursor = 0; (thread = table_next(&alignment->threads[TESTED], &cursor));) {
-        sqlite3_stmt *row = next_step(alignment, thread, 0);
-        uint64_t call = row ? sqlite3_column_int64(row, 0) : 0;
-        if (row && (!alignment->parted || call < *first))
-            *first = call;
-        alignment->parted |= row != NULL;
+        struct counterpart left;
+        uint64_t shape;
+        if (!next_step(alignment, thread, 0, &left, &shape))
+            continue;
+        if (!alignment->parted || left.call < *first)
+            *first = left.call;
+        alignment->parted = true;
     }
 }
 
@@ -234,7 +253,7 @@ uint64_t alignment_unpaired_failure(struct alignment *alignment) {
         &alignment->steps, "SELECT thread, stream, number, call FROM step WHERE failed ORDER BY call");
     while (database_step(&alignment->steps, row))
         if ((uint64_t)sqlite3_column_int64(row, 2) >=
-            *counter_of(alignment, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)))
+            counter_of(alignment, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1))->paired)
             return sqlite3_column_int64(row, 3);
     return 0;
 }

@@ -2,8 +2,8 @@
  *
  * Threads are paired by what they enqueue. Within a pair, commands must correspond one by one, or the
  * threads part. Any other call is paired with the same use of its function: the third with the third. So
- * queries, polling, discovery and the interleaving of threads may all differ. B's calls wait in a temporary
- * file, and memory follows only the number of threads. */
+ * queries, polling, discovery and the interleaving of threads may all differ. B's commands wait in a
+ * temporary file, and memory follows only the number of threads. */
 #pragma once
 
 #include "schema/walk.h"
@@ -17,7 +17,7 @@ struct alignment {
 };
 
 struct counterpart {
-    uint64_t call;
+    uint64_t call; /* 0 for one that succeeded and can have no result */
     bool returned;
     cl_int status;
 };

@@ -304,6 +304,13 @@ void programs_build(struct player *player, struct issue *issue) {
     if (issue->status != CL_SUCCESS && call_succeeded(call) && was_used)
         refuse_build(player, program ? id : build, context,
                      program ? program->handle : (cl_program)issue->result, issue->status);
+    else if (issue->status == CL_SUCCESS && call->returned && call->status && sources.count > 1 &&
+             player->report->same_device && !player->report->varied)
+        player_incomplete(player,
+                          "the build of call %" PRIu64
+                          " failed in the recording and succeeds here, where its included files come from "
+                          "the trace: the driver may not have found one",
+                          call->id);
     else if (was_used)
         issue_check(player, issue);
     sources_free(&sources);

@@ -109,6 +109,15 @@ def test_a_decimal_comma_in_the_recorded_program(german, trace):
     assert_match(trace)
 
 
+def test_a_build_that_only_the_trace_can_complete(trace, tmp_path):
+    (tmp_path / "headers").mkdir()
+    (tmp_path / "headers" / "stép.h").write_bytes(HEADER)
+    (tmp_path / "saved.cl").write_bytes(KERNEL)
+    if record([FROM_FILE, "saved.cl", '-I"headers"'], trace, cwd=tmp_path, status=None).status == 0:
+        pytest.skip("this PoCL follows a folder in quotes")
+    assert "included files come from the trace" in cltape("replay", trace, status=3).stdout
+
+
 def test_opencl_layers_that_is_already_set(trace):
     other = program("other_tool.so")
     script = 'echo "$OPENCL_LAYERS"; exec "$0"'
