@@ -17,7 +17,7 @@ static inline int64_t timing_now(void) {
 /* What to add to one device's times. A zeroed struct is a clock not yet seen. */
 struct device_clock {
     _Atomic int64_t offset;
-    _Atomic bool known;
+    _Atomic int64_t checked; /* the host's time of the last command that bore on the offset */
 };
 
 /* An enqueued command, with the host's time before and after the call. */

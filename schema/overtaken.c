@@ -16,15 +16,13 @@ void overtaken_store(struct database *database, const char *queues) {
     sqlite3_stmt *insert = database_format(
         database,
         "WITH commands AS NOT MATERIALIZED ("
-        " SELECT c.id, c.start AS entered, c.overlap, a.queue, t.queued + submit_wait + start_wait AS "
-        "started,"
-        "  t.queued + submit_wait + start_wait + t.duration / 2 - drift AS ran"
+        " SELECT c.id, c.overlap, a.queue, t.queued + submit_wait + start_wait + t.duration / 2 - drift AS "
+        "ran"
         " FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_timing t ON t.call = c.id)"
         " INSERT OR IGNORE INTO t_overtaken"
         " SELECT id, (SELECT max(later.id) FROM commands later"
-        "             WHERE later.id BETWEEN this.id + 1 AND this.id + this.overlap AND later.queue = "
-        "this.queue"
-        "             AND later.entered < this.started AND later.ran < this.ran), ran"
+        "  WHERE later.id BETWEEN this.id + 1 AND this.id + this.overlap"
+        "  AND later.queue = this.queue AND later.ran < this.ran), ran"
         " FROM commands this WHERE overlap AND queue IN (%s)",
         queues);
     database_run(database, insert);
