@@ -1,6 +1,7 @@
 """export --format c: the program compiles clean, passes, and fails once its kernel is changed."""
 
 import random
+import re
 import shutil
 import sqlite3
 
@@ -16,6 +17,7 @@ from support import (
     programs_in,
     record,
     run,
+    scalar,
     sql,
 )
 from support.real import PYTHON, REAL
@@ -31,8 +33,6 @@ BEDS = {
     "sub_group_query": "pocl7",
 }
 FAULT = "#define FAULT\n"
-# Turns most kernels wrong without taking them out of bounds, for sources that know nothing of FAULT.
-FOREIGN_FAULT = FAULT + "#define get_global_id get_local_id\n"
 
 
 def export(trace, folder):
@@ -44,9 +44,24 @@ def export(trace, folder):
     return folder / "reproduce"
 
 
-def change_kernels(reproduce, fault=FAULT):
+def change_kernels(reproduce):
     for file in reproduce.parent.glob("*.cl"):
-        file.write_bytes(fault.encode() + file.read_bytes())
+        file.write_bytes(FAULT.encode() + file.read_bytes())
+
+
+def spoil_kernel(reproduce, part):
+    """For sources that know nothing of FAULT: the extract's kernel spoils its first buffer, and returns."""
+    kernel = scalar(part, "SELECT kernel FROM launches")
+    outputs = column(
+        part,
+        "SELECT name FROM launch_args JOIN memory m ON m.id = memory"
+        " WHERE kind <> 'image' AND access <> 'read' ORDER BY idx LIMIT 1",
+    )
+    body = "".join(f" *(__global uint *){name} = 0x7FC12345;" for name in outputs) + " return;"
+    # In morphology.cl a macro makes the kernels, from its parameter `name`.
+    head = re.compile(rf"\bvoid\s+({kernel}|name)\s*\([^{{;]*\{{".encode())
+    for file in reproduce.parent.glob("*.cl"):
+        file.write_bytes(head.sub(rb"\g<0>" + body.encode(), file.read_bytes()))
 
 
 def assert_passes(*command, **how):
@@ -84,16 +99,16 @@ def assert_records_the_same(reproduce, trace, **how):
         assert cltape("diff", trace, again, "--json").json()["compared"] > 0
 
 
-def statuses_of_changed_extracts(trace):
-    """Exports the first launch, the last and one at random; each must pass before it is changed."""
+def assert_extracts_pass_until_changed(trace):
+    """Exports the first launch, the last and one at random."""
     launches = column(trace, "SELECT call_id FROM launches")
     for call in {launches[0], launches[-1], random.Random(len(launches)).choice(launches)}:
         part = trace.with_name(f"{call}.cltape")
         cltape("extract", trace, "--call", call, "-o", part, timeout=600)
         reproduce = export(part, trace.with_name(f"c{call}"))
         assert_records_the_same(reproduce, part, timeout=600)
-        change_kernels(reproduce, FOREIGN_FAULT)
-        yield run([reproduce], status=None, timeout=600).status
+        spoil_kernel(reproduce, part)
+        assert_fails(reproduce, timeout=600)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -132,7 +147,7 @@ def test_snapshots_are_compared(name, recorded, tmp_path):
 @pytest.mark.parametrize("name", EXAMPLES if FULL else ["heat", "morphology"])
 def test_extracts_of_example(name, trace):
     record([example(name)], trace)
-    assert 1 in list(statuses_of_changed_extracts(trace))
+    assert_extracts_pass_until_changed(trace)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +157,7 @@ def test_real_program(name, trace, tmp_path):
     record(REAL[name].command, trace, **REAL[name].how(tmp_path))
     whole = run([export(trace, tmp_path / "whole")], timeout=600)
     assert ("no result" if name == "clpeak_latency" else "PASSED") in whole.stdout
-    assert 1 in list(statuses_of_changed_extracts(trace))
+    assert_extracts_pass_until_changed(trace)
 
 
 def test_the_device_is_chosen_by_part_of_a_name(trace, tmp_path):
