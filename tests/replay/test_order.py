@@ -1,16 +1,17 @@
 """Commands that reached the driver in another order than that in which their calls were entered."""
 
 import pytest
-from support import assert_caught, assert_match, cltape, column, program, record_unchanged, run, scalar
+from support import LIBRARY, assert_caught, assert_match, cltape, column, program, run, scalar
 from support.reports import edited
 
 
 @pytest.fixture
 def overtaken(once):
-    dawdler = {"LD_PRELOAD": program("dawdler.so")}
-    return once(
-        "overtaken.cltape", lambda path: record_unchanged([program("shared_queue")], path, env=dawdler)
-    )
+    def record_above_the_dawdler(path):
+        preload = f"{LIBRARY} {program('dawdler.so')}"
+        run([program("shared_queue")], env={"LD_PRELOAD": preload, "CLTAPE_OUTPUT": path})
+
+    return once("overtaken.cltape", record_above_the_dawdler)
 
 
 def test_replay_follows_the_driver(overtaken, tmp_path):
