@@ -66,6 +66,7 @@ static uint64_t intern_bound(struct ingest *ingest, const struct kernel *kernel,
     struct interned *slot = intern(ingest);
     if (slot->id)
         return slot->id;
+    slot->id = ++ingest->bounds;
     struct use use = {objects_memory(stream_objects(ingest->stream), argument_memory(argument)), argument,
                       index, 0};
     struct buffer *value = fresh_text(ingest, 0), *state = fresh_text(ingest, 1);
@@ -77,13 +78,12 @@ static uint64_t intern_bound(struct ingest *ingest, const struct kernel *kernel,
         skipped = copies_skipped(stream_copies(ingest->stream), &use);
         copies_print_use(state, &use, skipped.state);
     }
-    database_run(ingest->database,
-                 DATABASE_SQL(ingest->database, "INSERT INTO t_bound VALUES (?, ?, ?, ?, ?, ?, ?)",
-                              value_number(slot->id = ++ingest->bounds), text_or_null(value),
-                              value_id(use.memory ? use.memory->id : 0),
-                              value_text(use.memory ? access_name(use.access) : NULL),
-                              value_number(skipped.resident), value_number(skipped.kept_on_device),
-                              text_or_null(state)));
+    database_run(
+        ingest->database,
+        DATABASE_SQL(ingest->database, "INSERT INTO t_bound VALUES (?, ?, ?, ?, ?, ?, ?)",
+                     value_number(slot->id), text_or_null(value), value_id(use.memory ? use.memory->id : 0),
+                     value_text(use.memory ? access_name(use.access) : NULL), value_number(skipped.resident),
+                     value_number(skipped.kept_on_device), text_or_null(state)));
     return slot->id;
 }
 
