@@ -50,7 +50,9 @@ cltape_writer = executable('cltape-writer', writer_sources,
   dependencies: [schema, tool, threads], install: true, install_dir: libexecdir)
 libcltape = shared_library('cltape', layer_sources, api_sources[2],
   link_whole: layer_dlsym, dependencies: [driver, threads, libdl], gnu_symbol_visibility: 'hidden',
-  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete'], install: true)
+  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete',
+    '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup'], # see layer/out_of_memory.c
+  install: true)
 cltape_replay = executable('cltape-replay', replay_sources, judge_sources,
   dependencies: [schema, tool, driver, opencl, libdl], install: true)
 

@@ -9,6 +9,12 @@
 static void dump(struct trace *trace, struct call_range range) {
     struct walk walk;
     struct buffer line = {0};
+    uint64_t last =
+        database_integer(&trace->database, DATABASE_QUERY(&trace->database, "SELECT max(id) FROM t_call"), 0);
+    if (range.first > last)
+        error_set(&trace->database.error,
+                  "--calls starts at %" PRIu64 ", but the last call of %s is %" PRIu64, range.first,
+                  trace->database.path, last);
     for (walk_start(&walk, trace, range.first);
          !ferror(stdout) && walk_next(&walk) && walk.call.id <= range.last;) {
         buffer_clear(&line);

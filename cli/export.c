@@ -1,6 +1,8 @@
 /* cltape export: writes a trace, or a part of it, in another format. */
 #include "viewer/export/export.h"
 #include "cli/commands.h"
+#include "schema/anonymous.h"
+#include "tool/anonymous_option.h"
 #include "tool/message.h"
 #include "tool/output.h"
 
@@ -26,7 +28,7 @@ static const struct format {
 struct request {
     const char *trace, *format, *output;
     uint64_t call;
-    bool force;
+    bool force, anonymous;
 };
 
 enum { OPTION_FORMAT = 256, OPTION_CALL, OPTION_FORCE };
@@ -41,7 +43,9 @@ static const struct argp_option OPTIONS[] = {
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     struct request *request = state->input;
-    if (key == OPTION_FORMAT)
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &request->anonymous;
+    else if (key == OPTION_FORMAT)
         request->format = text;
     else if (key == 'o')
         request->output = text;
@@ -61,7 +65,11 @@ static void parse_arguments(int argc, char **argv, struct request *request) {
     buffer_puts(&help, "Write a trace in another format.\vFormats:\n");
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         buffer_printf(&help, "  %-9s %s\n", FORMATS[i].name, FORMATS[i].purpose);
-    struct argp argp = {.options = OPTIONS, .parser = parse, .args_doc = "TRACE", .doc = buffer_text(&help)};
+    struct argp argp = {.options = OPTIONS,
+                        .parser = parse,
+                        .args_doc = "TRACE",
+                        .doc = buffer_text(&help),
+                        .children = (const struct argp_child[]){{&anonymous_argp, 0, NULL, 0}, {0}}};
     argp_parse(&argp, argc, argv, 0, NULL, request);
     buffer_free(&help);
 }
@@ -85,8 +93,8 @@ static bool write_output(const struct format *format, const struct request *requ
                          struct error *error) {
     struct output output;
     FILE *out;
-    if (!output_begin(&output, request->output, format->to_folder, request->force,
-                      (const char *const[]){request->trace, NULL}, error))
+    if (!output_begin(&output, request->output, format->to_folder ? OUTPUT_FOLDER : OUTPUT_FILE,
+                      request->force, (const char *const[]){request->trace, NULL}, error))
         return false;
     if (format->to_folder) {
         format->to_folder(trace, request->call, output.draft, error);
@@ -112,7 +120,9 @@ int command_export(int argc, char **argv) {
 
     struct error error = {0};
     struct trace *trace = trace_open(request.trace, &error);
-    bool written = trace && write_output(format, &request, trace, &error);
+    if (trace && request.anonymous)
+        anonymous_read(trace);
+    bool written = trace && trace_ok(trace, &error) && write_output(format, &request, trace, &error);
     trace_close(trace);
     return written ? EXIT_MATCH : message_fail("%s", error.text);
 }

@@ -5,7 +5,9 @@
 #include "core/install.h"
 #include "core/options.h"
 #include "tool/message.h"
+#include "tool/output.h"
 #include "tool/pattern.h"
+#include "tool/scratch.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -92,24 +94,22 @@ static void make_pattern(const struct request *request, struct buffer *pattern) 
 }
 
 static bool check_output(const char *pattern, bool force, struct error *error) {
-    struct buffer path = {0}, probe = {0};
-    struct stat old;
+    struct buffer path = {0};
+    struct output output;
     pattern_expand(&path, pattern, getpid());
-    buffer_printf(&probe, "%s.XXXXXX", buffer_text(&path));
-    int fd = mkstemp(probe.data);
-    if (fd < 0)
-        error_set(error, "cannot write %s: %s", path.data, strerror(errno));
-    else if (stat(path.data, &old) == 0 && !S_ISREG(old.st_mode))
-        error_set(error, "cannot write %s: it exists and is not a file", path.data);
-    else if (access(path.data, F_OK) == 0 && !force)
-        error_set(error, "%s exists; use --force to overwrite it", path.data);
-    if (fd >= 0) {
-        close(fd);
-        unlink(probe.data);
-    }
+    if (output_begin(&output, buffer_text(&path), OUTPUT_TRACE, force, NULL, error))
+        output_drop(&output);
     buffer_free(&path);
-    buffer_free(&probe);
     return !error_is_set(error);
+}
+
+/* Its name may have to stand in a list of libraries, which has no way to quote it. */
+static const char *make_run_folder(struct error *error) {
+    const char *temporary = getenv("TMPDIR");
+    const char *folder = temporary && !strpbrk(temporary, " :") ? scratch_folder_in(temporary) : NULL;
+    if (!folder && !(folder = scratch_folder_in(P_tmpdir)))
+        error_set(error, "cannot make a folder in " P_tmpdir ": %s", strerror(errno));
+    return folder;
 }
 
 /* Ours goes last: a sanitizer's library wants to be first, and ocl-icd keeps only the first layer for
@@ -127,7 +127,7 @@ static bool set_environment(const struct request *request, const char *pattern, 
     char library[PATH_MAX], link[PATH_MAX];
     if (!install_find("/proc/self/exe", CLTAPE_LIB_FROM_BIN, "libcltape.so", library))
         return error_set(error, "libcltape.so is not installed with this cltape");
-    /* Neither list has a way to quote a path. */
+
     snprintf(link, sizeof link, "%s/libcltape.so", folder);
     bool linked = strpbrk(library, " :") && symlink(library, link) == 0;
     add_to_list("LD_PRELOAD", linked ? link : library);
@@ -140,12 +140,15 @@ static bool set_environment(const struct request *request, const char *pattern, 
 }
 
 /* Signals that are sent to us alone are passed on; a terminal sends its own to the program too. */
-static int wait_for(pid_t child, const sigset_t *handled) {
+static int wait_for(pid_t child, const sigset_t *handled, const char *folder) {
     int status = 0;
-    for (siginfo_t info; waitpid(child, &status, WNOHANG) == 0;)
-        if (sigwaitinfo(handled, &info) > 0 && info.si_signo != SIGCHLD && info.si_code <= 0 &&
-            info.si_pid != child)
+    for (siginfo_t info; waitpid(child, &status, WNOHANG) == 0;) {
+        if (sigwaitinfo(handled, &info) <= 0 || info.si_signo == SIGCHLD)
+            continue;
+        record_run_note_signal(folder, info.si_signo);
+        if (info.si_code <= 0 && info.si_pid != child)
             kill(child, info.si_signo);
+    }
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -166,11 +169,11 @@ static int run(char **program, const char *folder) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         execvp(program[0], program);
         message_note("cannot run %s: %s", program[0], strerror(errno));
-        record_run_remove(folder);
+        scratch_remove(folder);
         _exit(EXIT_TROUBLE);
     }
-    int status = wait_for(child, &handled);
-    record_run_report(folder, child, status);
+    int status = wait_for(child, &handled, folder);
+    record_run_report(folder, child, status, &handled);
     return status;
 }
 
@@ -179,14 +182,15 @@ int command_record(int argc, char **argv) {
     struct options options = {0};
     struct buffer pattern = {0};
     struct error error = {0};
-    char folder[PATH_MAX] = "";
+    const char *folder = NULL;
     parse_arguments(argc, argv, &request);
     options_parse(&options, buffer_text(&request.words), NULL);
     make_pattern(&request, &pattern);
     bool ready = check_output(buffer_text(&pattern), options.flags & OPTION_FORCE, &error) &&
-                 record_run_create(folder, &error) && set_environment(&request, pattern.data, folder, &error);
+                 (folder = make_run_folder(&error)) &&
+                 set_environment(&request, pattern.data, folder, &error);
     int status = ready ? run(request.program, folder) : message_fail("%s", error.text);
-    record_run_remove(folder);
+
     buffer_free(&pattern);
     buffer_free(&request.words);
     return status;

@@ -4,42 +4,42 @@
 #include "schema/store.h"
 #include "schema/trace.h"
 #include "tool/message.h"
-#include "tool/output.h"
+
+#include "core/ring.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-bool record_run_create(char folder[PATH_MAX], struct error *error) {
-    const char *temporary = getenv("TMPDIR");
-    bool usable =
-        temporary && temporary[0] == '/' && !strpbrk(temporary, " :") && access(temporary, W_OK) == 0;
-    snprintf(folder, PATH_MAX, "%s/cltape-XXXXXX", usable ? temporary : P_tmpdir);
-    if (mkdtemp(folder))
-        return true;
-    error_set(error, "cannot make %s: %s", folder, strerror(errno));
-    folder[0] = 0;
-    return false;
-}
+enum { TICK_MS = 2, STILL_RUNNING_MS = 1000 };
 
-void record_run_remove(const char *folder) {
-    if (*folder)
-        output_remove(folder);
+static bool interrupted;
+
+void record_run_note_signal(const char *folder, int number) {
+    char path[PATH_MAX];
+    if (number != SIGINT && number != SIGQUIT && number != SIGTERM && number != SIGHUP)
+        return;
+    interrupted = true;
+    snprintf(path, sizeof path, "%s/" RUN_INTERRUPTED, folder);
+    close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
 }
 
 /* A process that the program left running keeps its writer, and is not waited for. */
-static bool wait_for_writer(int fd, int pid) {
-    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) != 0; tries++) {
-        if (kill(pid, 0) != 0)
-            return flock(fd, LOCK_EX) == 0;
-        if (tries == 100)
+static bool wait_for_writer(const char *folder, int fd, int pid, const sigset_t *handled) {
+    static int since_interruption;
+    for (int waited = 0; flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; waited += TICK_MS) {
+        since_interruption += interrupted ? TICK_MS : 0;
+        if (since_interruption > RUN_INTERRUPTED_PATIENCE_MS ||
+            (waited >= STILL_RUNNING_MS && kill(pid, 0) == 0))
             return false;
-        usleep(10000);
+        record_run_note_signal(folder,
+                               sigtimedwait(handled, NULL, &(struct timespec){0, TICK_MS * 1000000L}));
     }
     return true;
 }
@@ -82,7 +82,7 @@ static void report(const char *path, bool is_program, int exit_status) {
     if (isatty(STDERR_FILENO))
         message_note(
             "recorded %lld calls in %s",
-            (long long)database_integer(database, DATABASE_QUERY(database, "SELECT max(id) FROM t_call"), 0),
+            (long long)database_integer(database, DATABASE_QUERY(database, "SELECT count(*) FROM calls"), 0),
             path);
     if (binaries)
         message_note("%s is tied to one device: the program loaded binaries whose source was not seen.\n"
@@ -104,7 +104,7 @@ static int is_announcement(const struct dirent *entry) {
     return entry->d_name[0] >= '0' && entry->d_name[0] <= '9';
 }
 
-void record_run_report(const char *folder, int program, int exit_status) {
+void record_run_report(const char *folder, int program, int exit_status, const sigset_t *handled) {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_announcement, alphasort);
     if (count == 0)
@@ -114,13 +114,15 @@ void record_run_report(const char *folder, int program, int exit_status) {
         int pid = (int)strtol(entries[i]->d_name, NULL, 10);
         snprintf(path, sizeof path, "%s/%s", folder, entries[i]->d_name);
         int fd = open(path, O_RDONLY | O_CLOEXEC);
-        bool complete = fd >= 0 && wait_for_writer(fd, pid);
+        bool complete = fd >= 0 && wait_for_writer(folder, fd, pid, handled);
         ssize_t length = fd >= 0 ? read(fd, path, sizeof path - 1) : 0;
         path[length > 0 ? length : 0] = 0;
         /* After an exec, the status belongs to the process's last trace. */
         bool is_last = i + 1 == count || strtol(entries[i + 1]->d_name, NULL, 10) != pid;
         if (path[0] && complete)
             report(path, pid == program && is_last, exit_status);
+        else if (path[0] && kill(pid, 0) != 0)
+            message_note("not waiting for the writer of %s, which goes on by itself", path);
         else if (path[0])
             message_note("process %d is still running, and is still being recorded in %s", pid, path);
         if (fd >= 0)

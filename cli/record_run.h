@@ -1,16 +1,12 @@
-/* The folder in which the writers of one `cltape record` announce their traces: a file named PID.TIME for
- * each, which holds the trace's path and is locked while the writer lives. */
+/* The processes of one `cltape record`. Each one's writer announces its trace in the run's folder. */
 #pragma once
 
-#include "core/error.h"
+#include <signal.h>
 
-#include <limits.h>
+/* Takes a signal that `cltape record` got. One that asks it to end makes everyone's wait for a writer a short
+ * one. */
+void record_run_note_signal(const char *folder, int number);
 
-bool record_run_create(char folder[PATH_MAX], struct error *error);
-
-/* Waits for the traces of the processes that have ended, stores the exit status of `program` in its own, and
- * says what the user should know of each. */
-void record_run_report(const char *folder, int program, int exit_status);
-
-/* Takes "". */
-void record_run_remove(const char *folder);
+/* Waits for the traces of processes that have ended, and says what the user should know of each. `handled`
+ * are blocked. */
+void record_run_report(const char *folder, int program, int exit_status, const sigset_t *handled);

@@ -1,13 +1,14 @@
 /* cltape view: writes the page for one trace, two that are to be compared, or the ranks of a job. */
 #include "cli/commands.h"
 #include "judge/tolerance_options.h"
+#include "tool/anonymous_option.h"
 #include "tool/message.h"
 #include "tool/output.h"
 #include "viewer/page/page.h"
 
 struct view_request {
     const char *output;
-    bool force;
+    bool force, anonymous;
     struct tolerance tolerance;
 };
 
@@ -15,14 +16,16 @@ enum { OPTION_FORCE = 256 };
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     struct view_request *request = state->input;
-    if (key == ARGP_KEY_INIT)
+    if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = &request->tolerance;
-    else if (key == 'o')
+        state->child_inputs[1] = &request->anonymous;
+    } else if (key == 'o') {
         request->output = text;
-    else if (key == OPTION_FORCE)
+    } else if (key == OPTION_FORCE) {
         request->force = true;
-    else
+    } else {
         return ARGP_ERR_UNKNOWN;
+    }
     return 0;
 }
 
@@ -35,7 +38,8 @@ static const struct argp ARGP = {
     .doc =
         "Write one HTML file that shows traces in a browser, with no network. Two traces are compared, as by "
         "'cltape diff', unless they are different ranks of a job.",
-    .children = (const struct argp_child[]){{&tolerance_argp, 0, "Tolerances, for two traces:", 0}, {0}}};
+    .children = (const struct argp_child[]){
+        {&tolerance_argp, 0, "Tolerances, for two traces:", 0}, {&anonymous_argp, 0, NULL, 0}, {0}}};
 
 int command_view(int argc, char **argv) {
     struct view_request request = {0};
@@ -47,11 +51,11 @@ int command_view(int argc, char **argv) {
     if (first == argc || !request.output) {
         error_set(&error, "view needs %s: cltape view TRACE... -o FILE.html",
                   first == argc ? "a trace" : "-o");
-    } else if (output_begin(&output, request.output, false, request.force, (const char *const *)argv + first,
-                            &error)) {
+    } else if (output_begin(&output, request.output, OUTPUT_FILE, request.force,
+                            (const char *const *)argv + first, &error)) {
         FILE *out = output_open(&output, &error);
         if (out) {
-            page_write(argv + first, argc - first, &request.tolerance, out, &error);
+            page_write(argv + first, argc - first, &request.tolerance, request.anonymous, out, &error);
             output_close(&output, out, &error);
         }
         output_finish(&output, &error);

@@ -1,7 +1,11 @@
 #include "core/api.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/value.h"
 
 const struct api_function *api_find(const char *name) {
     for (int i = 0; i < API_COUNT; i++)
@@ -25,4 +29,13 @@ const char *api_object_name(enum api_object object) {
     static const char *const NAMES[OBJECT_COUNT] = {"object", "platform", "device",  "context", "queue",
                                                     "memory", "sampler",  "program", "kernel",  "event"};
     return NAMES[object < OBJECT_COUNT ? object : OBJECT_NONE];
+}
+
+bool api_is_harmless(const struct value *name) {
+    char text[128];
+    snprintf(text, sizeof text, "%.*s", (int)value_size(name), value_size(name) ? name->bytes : "");
+    for (const char *const *pattern = api_harmless; *pattern; pattern++)
+        if (fnmatch(*pattern, text, 0) == 0)
+            return true;
+    return false;
 }

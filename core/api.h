@@ -9,6 +9,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define API_MAX_PARAMETERS 14
 
+struct value;
+
 struct api_constant {
     int64_t value;
     const char *name;
@@ -147,6 +149,7 @@ struct api_function {
 extern const struct api_function api_functions[API_COUNT];
 extern const struct api_constant api_constants[]; /* sorted by value */
 extern const size_t api_constant_count;
+extern const char *const api_harmless[]; /* patterns of names, then NULL */
 
 /* The index of the parameter with this role, or -1. */
 static inline int api_position(const struct api_function *function, enum api_role role) {
@@ -158,3 +161,7 @@ const struct api_function *api_find(const char *name);
 const char *api_constant_name(int64_t value);
 
 const char *api_object_name(enum api_object object);
+
+/* Whether an extension function that has no description only asks or hints, so that a replay loses nothing
+ * without it. */
+bool api_is_harmless(const struct value *name);

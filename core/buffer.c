@@ -1,9 +1,12 @@
 #include "core/buffer.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void *buffer_grow(struct buffer *buffer, size_t more) {
     size_t capacity = buffer->size + more + buffer->capacity / 2 + 64;
@@ -67,4 +70,21 @@ void buffer_clear(struct buffer *buffer) {
 void buffer_free(struct buffer *buffer) {
     free(buffer->data);
     *buffer = (struct buffer){0};
+}
+
+bool buffer_read_file(struct buffer *buffer, const char *path) {
+    enum { STEP = 1 << 16 };
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t size = -1;
+    for (char *room; (room = buffer_reserve(buffer, STEP)) && (size = read(fd, room, STEP)) >= 0;) {
+        buffer->data[buffer->size += size] = 0;
+        if (!size)
+            break;
+    }
+    int cause = buffer->failed ? ENOMEM : errno;
+    close(fd);
+    errno = cause;
+    return size == 0;
 }

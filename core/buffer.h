@@ -37,6 +37,9 @@ void buffer_puts(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);
 
+/* Appends all of a file. False, with errno set, on failure. */
+bool buffer_read_file(struct buffer *buffer, const char *path);
+
 /* Valid until the buffer changes. Never NULL. */
 const char *buffer_text(const struct buffer *buffer);
 

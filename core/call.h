@@ -6,7 +6,9 @@
 
 /* What a call gave back. Only functions with an output of that sort have it. */
 enum call_output {
-    OUTPUT_RESULT,  /* the id of the object or allocation returned, or opaque for another pointer */
+    /* The id of the object or allocation returned, or opaque for another pointer. For a profiling query that
+     * a driver answered before the command had ended, the command's status. */
+    OUTPUT_RESULT,
     OUTPUT_CREATED, /* ids written to an array; for a context, its devices */
     OUTPUT_INFO,    /* the answer to a query */
     OUTPUT_NUMBERS, /* the numbers written through pointers, in parameter order */
@@ -55,6 +57,11 @@ static inline uint64_t call_queue_properties(const struct call *call) {
     return properties;
 }
 
+/* Whether the program made the call. The others are the recorder's notes of when it learned something. */
+static inline bool call_is_programs(const struct call *call) {
+    return call->function->id != API_callback && call->function->id != API_completed;
+}
+
 /* The event that a query showed to have ended, or 0. */
 static inline uint64_t call_shows_ended(const struct call *call) {
     const struct value *answer = &call->outputs[OUTPUT_INFO];
@@ -62,7 +69,7 @@ static inline uint64_t call_shows_ended(const struct call *call) {
     if (value_size(answer) == sizeof(cl_int) || value_size(answer) == sizeof shown)
         memcpy(&shown, answer->bytes, answer->count);
     bool ended = call->function->id == API_clGetEventProfilingInfo
-                     ? shown && call_number(call, ROLE_NAME) >= CL_PROFILING_COMMAND_END
+                     ? (shown || !value_size(answer)) && !call_result(call)
                      : call->function->id == API_clGetEventInfo &&
                            call_number(call, ROLE_NAME) == CL_EVENT_COMMAND_EXECUTION_STATUS &&
                            value_size(answer) && (cl_int)shown <= CL_COMPLETE;

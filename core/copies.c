@@ -96,6 +96,14 @@ void copies_data(struct copies *copies, const struct data *data, const struct ha
     }
 }
 
+void copies_note(struct copies *copies, enum note note, const struct value *values) {
+    struct waiting *transfer =
+        note == NOTE_HOST_HELD ? waiting_for(copies, value_as_number(&values[0])) : NULL;
+    if (transfer)
+        transfer->movement.host_held =
+            (struct hash){value_as_number(&values[1]), value_as_number(&values[2])};
+}
+
 /* A transfer between the host and `region`. One that is not `listed` only tells what the object holds. Its
  * payload is proof of that only if `certain`. */
 static void host_transfer(struct copies *copies, const struct call *call, const struct region *region,
@@ -109,6 +117,7 @@ static void host_transfer(struct copies *copies, const struct call *call, const 
     struct copy copy = {call->id, region->memory, region_size(region), .direction = direction};
     transfer->movement.copy = copy;
     transfer->movement.region = *region;
+    transfer->movement.is_map = call->function->operation == OP_MAP || call->function->operation == OP_UNMAP;
     transfer->listed = listed;
     transfer->provable = certain && whereabouts_settled(&copies->model, place, call_number(call, ROLE_QUEUE));
     bool whole = is_whole(transfer);

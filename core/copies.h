@@ -17,6 +17,9 @@ struct whereabouts *copies_model(struct copies *copies);
 /* A payload may come before or after its call has returned. */
 void copies_data(struct copies *copies, const struct data *data, const struct hash *hashes);
 
+/* Takes NOTE_HOST_HELD, and ignores other notes. */
+void copies_note(struct copies *copies, enum note note, const struct value *values);
+
 /* Takes each call that returned: after `objects` if it creates memory, else before.
  * `alone`: no other thread was in a command meanwhile. */
 void copies_call(struct copies *copies, const struct call *call, bool alone);

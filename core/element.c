@@ -1,6 +1,6 @@
 #include "core/element.h"
 
-#include <CL/cl_half.h>
+#include "core/rounding.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -75,15 +75,9 @@ static uint64_t load(struct element element, const void *bytes) {
 }
 
 double element_value(struct element element, const void *bytes) {
-    float single;
-    double twice;
-    if (element.type == ELEMENT_FLOAT)
-        return *(float *)memcpy(&single, bytes, sizeof single);
-    if (element.type == ELEMENT_DOUBLE)
-        return *(double *)memcpy(&twice, bytes, sizeof twice);
+    if (element_is_float(element))
+        return rounding_value(bytes, element_size(element));
     uint64_t bits = load(element, bytes);
-    if (element.type == ELEMENT_HALF) /* cl_half.h overflows an int when it shifts the sign */
-        return (bits & 0x8000 ? -1.0 : 1.0) * cl_half_to_float(bits & 0x7FFF);
     return TYPES[element.type].is_signed ? (double)(int64_t)bits : (double)bits;
 }
 

@@ -160,33 +160,47 @@ bool includes_path(const struct directive *directive, const struct buffer *macro
            path->size && path->size < LONGEST_PATH;
 }
 
-void includes_redirect(struct buffer *out, const char *text, size_t size,
-                       const char *(*target)(void *context, uint64_t line), void *context) {
-    struct scanner scanner = includes_scan(text, size);
-    struct directive directive;
-    const char *copied = text;
-    while (includes_next(&scanner, &directive)) {
-        const char *name = directive_is(&directive, "include") ? target(context, directive.line) : NULL;
-        if (!name)
-            continue;
-        buffer_append(out, copied, directive.operand - copied);
-        buffer_printf(out, "\"%s\"", name);
-        copied = directive.operand + directive.operand_size;
+bool includes_next_name(const struct directive *directive, struct directive *name) {
+    static const char TEST[] = "__has_include";
+    const char *at = name->operand ? name->operand + name->operand_size : directive->operand,
+               *end = directive->operand + directive->operand_size;
+    if (directive_is(directive, "include")) {
+        bool first = !name->operand;
+        *name = *directive;
+        return first;
     }
-    buffer_append(out, copied, text + size - copied);
+    while ((at = memmem(at, end - at, TEST, strlen(TEST)))) {
+        struct scanner s = {at + strlen(TEST), end, 0};
+        skip_space(&s);
+        at = s.at;
+        if (!starts(&s, "("))
+            continue;
+        s.at++;
+        skip_space(&s);
+        const char *quote = starts(&s, "\"") ? memchr(s.at + 1, '"', end - s.at - 1) : NULL;
+        const char *close = quote ? quote + 1 : memchr(s.at, ')', end - s.at);
+        if (!close)
+            return false;
+        *name = (struct directive){INCLUDES_NTH(name->operand ? name->line : directive->line, 1),
+                                   directive->name, s.at, directive->name_size, close - s.at};
+        return true;
+    }
+    return false;
 }
 
-const char *includes_next_option(const char *options, struct buffer *word) {
-    static const char BLANKS[] = " \t\r\n";
-    buffer_clear(word);
-    options += strspn(options, BLANKS);
-    if (!*options)
-        return NULL;
-    for (bool quoted = false; *options && (quoted || !strchr(BLANKS, *options)); options++) {
-        if (*options == '"')
-            quoted = !quoted;
-        else
-            buffer_append(word, options, 1);
+void includes_redirect(struct buffer *out, const char *text, size_t size,
+                       const char *(*target)(void *context, const struct directive *name), void *context) {
+    struct scanner scanner = includes_scan(text, size);
+    const char *copied = text;
+    for (struct directive directive; includes_next(&scanner, &directive);) {
+        for (struct directive name = {0}; includes_next_name(&directive, &name);) {
+            const char *other = target(context, &name);
+            if (!other)
+                continue;
+            buffer_append(out, copied, name.operand - copied);
+            buffer_printf(out, "\"%s\"", other);
+            copied = name.operand + name.operand_size;
+        }
     }
-    return options;
+    buffer_append(out, copied, text + size - copied);
 }

@@ -30,10 +30,13 @@ void includes_define(struct buffer *macros, const char *definition, size_t size)
  * its argument into a string. False if a macro in it has several definitions, or the result is no path. */
 bool includes_path(const struct directive *directive, const struct buffer *macros, struct buffer *path);
 
-/* Appends `text` with the #include on each line for which `target` gives a name pointed at that name. */
-void includes_redirect(struct buffer *out, const char *text, size_t size,
-                       const char *(*target)(void *context, uint64_t line), void *context);
+/* Gives each place in a directive that names a file, as a directive with that name for its operand, then
+ * false: the operand of an #include, or that of each __has_include. `*name` starts zeroed. */
+bool includes_next_name(const struct directive *directive, struct directive *name);
 
-/* Gives the next word of build options, with its quotes removed, and returns where the rest starts; NULL at
- * the end. */
-const char *includes_next_option(const char *options, struct buffer *word);
+/* The `line` of the n-th __has_include on a line, or of the n-th -include option on line 0. */
+#define INCLUDES_NTH(line, n) ((line) + ((uint64_t)(n) << 32))
+
+/* Appends `text`, with each name for which `target` gives another replaced by that. */
+void includes_redirect(struct buffer *out, const char *text, size_t size,
+                       const char *(*target)(void *context, const struct directive *name), void *context);

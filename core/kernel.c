@@ -75,6 +75,16 @@ static void set_argument(struct argument *argument, const struct call *call) {
     }
 }
 
+unsigned kernel_reaches_kinds(unsigned before, const struct call *call) {
+    const struct value *value = call_input(call, ROLE_VALUE);
+    uint64_t name = call_number(call, ROLE_NAME);
+    unsigned kind = name == CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL     ? 1u << MEMORY_USM_HOST
+                    : name == CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL ? 1u << MEMORY_USM_DEVICE
+                    : name == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL ? 1u << MEMORY_USM_SHARED
+                                                                               : 0;
+    return value_size(value) && value->bytes[0] ? before | kind : before & ~kind;
+}
+
 void kernel_apply(struct kernel *kernel, const struct call *call) {
     const struct value *value = call_input(call, ROLE_VALUE);
     if (call->function->operation == OP_SET_ARGUMENT) {
@@ -84,6 +94,8 @@ void kernel_apply(struct kernel *kernel, const struct call *call) {
         buffer_clear(&kernel->indirect);
         for (size_t i = 0; i < value->count; i += 2)
             buffer_append(&kernel->indirect, &value->list[i], sizeof(uint64_t));
+    } else {
+        kernel->reaches_kinds = kernel_reaches_kinds(kernel->reaches_kinds, call);
     }
 }
 
@@ -98,6 +110,7 @@ void kernel_copy_arguments(struct kernel *to, const struct kernel *from) {
         buffer_append(&a->bytes, b->bytes.data, b->bytes.size);
     }
     buffer_append(&to->indirect, from->indirect.data, from->indirect.size);
+    to->reaches_kinds = from->reaches_kinds;
 }
 
 enum access kernel_access(uint32_t address, uint32_t access, uint32_t qualifiers, uint64_t memory_flags) {

@@ -32,6 +32,7 @@ struct kernel {
     size_t count;
     struct argument *arguments;
     struct buffer indirect; /* uint64_t: the allocations named by clSetKernelExecInfo */
+    unsigned reaches_kinds; /* bits, by enum memory_kind: it may reach every such allocation of its context */
 };
 
 enum access {
@@ -47,6 +48,9 @@ void kernel_free(void *kernel);
 
 /* Applies a successful clSetKernelArg* or clSetKernelExecInfo. */
 void kernel_apply(struct kernel *kernel, const struct call *call);
+/* The bits of `reaches_kinds` after a successful clSetKernelExecInfo. */
+unsigned kernel_reaches_kinds(unsigned before, const struct call *call);
+
 void kernel_copy_arguments(struct kernel *to, const struct kernel *from);
 
 /* The memory object or allocation that the argument names, or 0. */

@@ -6,6 +6,10 @@
 #define KERNEL_ACCESS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
 #define HOST_ACCESS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
 
+/* Vendors' flags from here up change what the host pointer means, as CL_MEM_EXT_HOST_PTR_QCOM does, or let
+ * another device at the bytes. */
+#define FOREIGN_FLAGS (UINT64_MAX << 28)
+
 const char *memory_kind_name(enum memory_kind kind) {
     static const char *const NAMES[] = {"buffer", "sub_buffer", "image",      "pipe",      "interop",
                                         "svm",    "usm_host",   "usm_device", "usm_shared"};
@@ -73,16 +77,23 @@ static bool describe_image(const struct call *call, const struct memory *parent,
     image->extent[2] = type == CL_MEM_OBJECT_IMAGE3D         ? desc[DESC_DEPTH]
                        : type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? desc[DESC_ARRAY_SIZE]
                                                              : 1;
-    uint64_t row, size;
+    uint64_t row, slice, size;
     if (__builtin_mul_overflow(image->extent[0], image->pixel_size, &row) || desc[DESC_MIP_LEVELS] > 1)
         return false;
     image->row_pitch = parent && parent->row_pitch > row      ? parent->row_pitch
                        : parent && desc[DESC_ROW_PITCH] > row ? desc[DESC_ROW_PITCH]
                                                               : row;
-    if (__builtin_mul_overflow(image->row_pitch, image->extent[1], &image->slice_pitch) ||
-        __builtin_mul_overflow(image->slice_pitch, image->extent[2], &size) || !size || !row)
+    uint64_t given_slice = !parent                        ? 0
+                           : parent->kind == MEMORY_IMAGE ? parent->slice_pitch
+                                                          : desc[DESC_SLICE_PITCH];
+    if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY && parent && parent->kind != MEMORY_IMAGE && given_slice > row)
+        image->row_pitch = given_slice;
+    if (__builtin_mul_overflow(image->row_pitch, image->extent[1], &slice))
         return false;
-    image->size = size - (image->row_pitch - row);
+    image->slice_pitch = image->extent[2] > 1 && given_slice > slice ? given_slice : slice;
+    if (__builtin_mul_overflow(image->slice_pitch, image->extent[2], &size) || !slice || !size || !row)
+        return false;
+    image->size = size - (image->slice_pitch - slice) - (image->row_pitch - row);
     return true;
 }
 
@@ -107,9 +118,26 @@ static enum memory_kind kind_made_by(const struct call *call) {
     }
 }
 
+/* External memory, lists of devices and device addresses all come as properties. Those that only say where to
+ * put the bytes are Intel's. */
+static bool has_foreign_property(const struct value *properties) {
+    enum { MEM_FLAGS = 0x10001, MEM_CHANNEL = 0x4213, ALLOC_FLAGS = 0x4195, BUFFER_LOCATION = 0x419E };
+    for (size_t i = 0; i < value_items(properties); i += 2) {
+        uint64_t key = properties->list[i];
+        if (key != MEM_FLAGS && key != MEM_CHANNEL && key != ALLOC_FLAGS && key != BUFFER_LOCATION)
+            return true;
+    }
+    return properties->tag == VALUE_OPAQUE;
+}
+
 bool memory_describe(const struct call *call, uint64_t id, const struct memory *parent, struct memory *out) {
-    *out = (struct memory){
-        .id = id, .root = id, .flags = call_number(call, ROLE_FLAGS), .kind = kind_made_by(call)};
+    *out = (struct memory){.id = id,
+                           .root = id,
+                           .flags = call_number(call, ROLE_FLAGS),
+                           .context = parent ? parent->context : call_number(call, ROLE_CONTEXT),
+                           .kind = kind_made_by(call)};
+    out->foreign = (out->flags & FOREIGN_FLAGS) || has_foreign_property(call_input(call, ROLE_PROPERTIES)) ||
+                   (parent && parent->foreign);
     const struct value *region = call_input(call, ROLE_REGION);
     if (parent) {
         out->parent = parent->id;

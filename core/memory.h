@@ -21,7 +21,9 @@ struct memory {
     uint64_t root, offset; /* the object that owns the bytes (itself, unless it aliases), and where in it */
     uint64_t size;         /* for an image, from its first byte to its last */
     uint64_t flags;        /* with those that it inherits */
+    uint64_t context;
     enum memory_kind kind;
+    bool foreign; /* made with a flag or a property that cltape cannot interpret: its bytes may be anyone's */
 
     /* Images only. The extent counts as a region does: a 1D array's layers are its rows. Rows are packed,
      * unless the image is laid over a buffer. */
@@ -54,7 +56,12 @@ static inline bool memory_is_fine_grained(const struct memory *memory) {
 /* Whether it starts with bytes that nothing wrote. */
 static inline bool memory_starts_unwritten(const struct memory *memory) {
     return memory->size && memory->root == memory->id && !memory_is_fine_grained(memory) &&
-           !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
+           !memory->foreign && !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
+}
+
+/* Whether something other than a command may read or change its bytes at any time. */
+static inline bool memory_is_exposed(const struct memory *memory) {
+    return memory_is_fine_grained(memory) || memory->foreign || (memory->flags & CL_MEM_USE_HOST_PTR);
 }
 
 const char *memory_kind_name(enum memory_kind kind);

@@ -14,9 +14,10 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 core_library = static_library('core', api_sources[0], api_sources[1],
-  'api.c', 'buffer.c', 'contents.c', 'copies.c', 'element.c', 'error.c', 'hash.c', 'includes.c', 'install.c', 'kernel.c', 'memory.c',
-  'objects.c', 'options.c', 'print.c', 'ranges.c', 'region.c', 'ring.c', 'skipped.c', 'stream.c', 'table.c', 'text.c', 'transfer.c',
-  'value.c', 'verdicts.c', 'whereabouts.c',
+  'api.c', 'buffer.c', 'build_options.c', 'claim.c', 'contents.c', 'copies.c', 'driver_identity.c',
+  'element.c', 'error.c', 'hash.c', 'includes.c', 'install.c', 'kernel.c', 'memory.c', 'objects.c',
+  'options.c', 'print.c', 'ranges.c', 'redact.c', 'region.c', 'ring.c', 'rounding.c', 'skipped.c',
+  'stream.c', 'table.c', 'text.c', 'transfer.c', 'value.c', 'verdicts.c', 'whereabouts.c',
   link_with: hash_variants,
   include_directories: root, dependencies: [opencl_headers, xxhash_headers], gnu_symbol_visibility: 'hidden')
 

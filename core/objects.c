@@ -104,6 +104,8 @@ void objects_apply(struct objects *objects, const struct call *call) {
     struct queue *queue;
     if (kernel) {
         apply_to_kernel(objects, call, kernel);
+    } else if (call->function->result == OBJECT_PROGRAM) {
+        table_put(&objects->contexts, call_result(call), (void *)call_number(call, ROLE_CONTEXT));
     } else if (call->function->result == OBJECT_QUEUE) {
         if ((queue = table_add(&objects->queues, call_result(call), sizeof *queue)))
             *queue = (struct queue){call_result(call), call_number(call, ROLE_CONTEXT),
@@ -122,6 +124,7 @@ void objects_free(struct objects *objects) {
     table_free(&objects->kernels, kernel_free);
     table_free(&objects->queues, free);
     table_free(&objects->mappings, free);
+    table_free(&objects->contexts, NULL);
 }
 
 bool objects_transfer(const struct objects *objects, const struct call *call, struct transfer *out) {
@@ -145,6 +148,33 @@ bool objects_transfer(const struct objects *objects, const struct call *call, st
     return !src == !src_id && !dst == !dst_id && transfer_describe(call, src, dst, out);
 }
 
+static bool names(const struct kernel *kernel, uint64_t id) {
+    for (size_t i = 0; i < kernel->count; i++)
+        if (argument_memory(&kernel->arguments[i]) == id)
+            return true;
+    for (size_t i = 0; i < BUFFER_COUNT(&kernel->indirect, uint64_t); i++)
+        if (BUFFER_ITEMS(&kernel->indirect, uint64_t)[i] == id)
+            return true;
+    return false;
+}
+
+/* The allocations that the kernel may reach by their kind alone. Their cursors follow those of the named
+ * ones. */
+static bool next_unnamed_use(const struct objects *objects, const struct kernel *kernel, size_t *cursor,
+                             struct use *use) {
+    size_t named = kernel->count + BUFFER_COUNT(&kernel->indirect, uint64_t), at = *cursor - named;
+    uint64_t context = (uintptr_t)table_get(&objects->contexts, kernel->program);
+    for (const struct memory *memory; (memory = table_next(&objects->memories, &at));) {
+        if ((kernel->reaches_kinds >> memory->kind & 1) && memory->context == context &&
+            !names(kernel, memory->id)) {
+            *cursor = named + at;
+            *use = (struct use){memory, NULL, DATA_INDIRECT + memory->id, ACCESS_READ | ACCESS_WRITE};
+            return true;
+        }
+    }
+    return false;
+}
+
 bool objects_next_use(const struct objects *objects, const struct kernel *kernel, size_t *cursor,
                       struct use *use) {
     while (kernel && *cursor < kernel->count + BUFFER_COUNT(&kernel->indirect, uint64_t)) {
@@ -161,5 +191,5 @@ bool objects_next_use(const struct objects *objects, const struct kernel *kernel
                      : kernel_access(0, 0, 0, memory->flags)};
         return true;
     }
-    return false;
+    return kernel && kernel->reaches_kinds && next_unnamed_use(objects, kernel, cursor, use);
 }

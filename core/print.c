@@ -264,7 +264,7 @@ void print_arguments_json(struct buffer *out, const struct call *call) {
     struct printer p = {out, true};
     buffer_puts(out, "{");
     int printed = arguments(&p, call);
-    if (call_result(call)) {
+    if (call_result(call) && call->function->returns >= RETURNS_HANDLE) {
         key(&p, "result", !printed);
         id(&p, call_result(call));
     }
@@ -278,7 +278,7 @@ void print_call(struct buffer *out, const struct call *call) {
     buffer_puts(out, ") = ");
     if (!call->returned)
         buffer_puts(out, "? (never returned)");
-    else if (call->status == CL_SUCCESS && call_result(call))
+    else if (call->status == CL_SUCCESS && call_result(call) && function->returns >= RETURNS_HANDLE)
         buffer_printf(out, "%s %" PRIu64,
                       api_object_name(function->operation == OP_ALLOCATE ? OBJECT_MEMORY : function->result),
                       call_result(call));

@@ -64,6 +64,8 @@ static inline bool data_is_output(uint64_t role) {
  * changes. They differ in every bit. */
 #define FILL_FIRST 0xF9
 #define FILL_SECOND 0x06
+/* A third makes NaNs, which show even where a kernel multiplies what it reads by zero. */
+#define FILL_NAN 0xFF
 
 /* Facts that are not calls. Each is one row, whose columns are listed here. */
 enum note {
@@ -74,7 +76,7 @@ enum note {
     NOTE_ORIGIN,      /* program loaded from binaries, the build that made them */
     NOTE_BUILD,       /* id, call, program, options */
     NOTE_BUILD_LOG,   /* build, text */
-    NOTE_FILE,        /* build, number from 1, path, text */
+    NOTE_FILE,        /* build, number from 1 (or 0 for a source that replaces the program's), path, text */
     NOTE_INCLUDE,     /* build, including file (0 is the source), its line, included file */
     NOTE_KERNEL,      /* id, program, build, name, number of parameters */
     NOTE_PARAMETER,   /* kernel, index, name, type, address qualifier, access qualifier, type qualifier */
@@ -82,6 +84,8 @@ enum note {
     NOTE_MODULE,      /* load address, path */
     NOTE_SITE,        /* return address, module's load address, nearest exported function */
     NOTE_ELIDED,      /* call, memory, bytes left out, reason */
+    NOTE_HOST_HELD, /* a read, and the two halves of the hash of its destination's chunk hashes before it; not
+                       stored */
     NOTE_COUNT
 };
 

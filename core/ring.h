@@ -31,7 +31,13 @@ enum ring_state {
     RING_COMPLETE /* the file is closed */
 };
 
-enum { RING_CLOSING = 1, RING_CLOSING_CUT_SHORT /* the layer had to stop by itself */ };
+/* `cltape record` makes a file of this name in the folder CLTAPE_RUN when the user interrupts it. From then
+ * on nobody waits long for a writer that is stuck. */
+#define RUN_INTERRUPTED "interrupted"
+enum { RUN_INTERRUPTED_PATIENCE_MS = 2000 };
+
+/* Why the layer stopped recording by itself. */
+enum ring_stop { RING_OUT_OF_MEMORY = 1, RING_WRITER_STUCK };
 
 /* Marks the type of a record whose body came before it, as RECORD_PART pieces. */
 #define RING_IN_PARTS 0x100
@@ -45,6 +51,7 @@ struct ring {
     _Alignas(128) _Atomic uint32_t asleep; /* futex: the writer waits here when the ring is empty */
     _Atomic uint32_t crowded;              /* a thread waits for room */
     _Atomic uint32_t closing;              /* the program is exiting, with `exit_status` */
+    _Atomic uint32_t layer_stopped;        /* enum ring_stop */
     int exit_status;
     int pid;
     bool stopped_early;
@@ -52,6 +59,7 @@ struct ring {
     pthread_mutex_t writer_alive; /* robust; the writer holds it for life */
     char path[4096];              /* of the trace, once chosen */
     char message[8192];           /* a warning for the layer to print */
+    char farewell[10240];         /* and one for when the trace is complete */
 };
 
 struct ring_record {

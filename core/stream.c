@@ -145,6 +145,7 @@ static bool take_note(struct stream *stream, const void *body, size_t size) {
         value_as_number(values) >= NOTE_COUNT)
         return false;
     objects_note(&stream->objects, value_as_number(values), values + 1);
+    copies_note(stream->copies, value_as_number(values), values + 1);
     if (stream->handler->note)
         stream->handler->note(stream->context, value_as_number(values), values + 1);
     return true;

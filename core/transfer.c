@@ -87,8 +87,19 @@ bool transfer_describe(const struct call *call, const struct memory *src, const 
            describe_side(call, &DST, dst, image, &shape, &out->dst);
 }
 
+uint64_t transfer_other_layer_pitch(const struct call *call, const struct memory *image,
+                                    const struct region *on_host) {
+    uint64_t row_pitch = call_number(call, ROLE_SRC_ROW_PITCH) | call_number(call, ROLE_DST_ROW_PITCH) |
+                         value_item(call_input(call, ROLE_DESC), DESC_ROW_PITCH);
+    row_pitch = row_pitch ? row_pitch : on_host->width;
+    return image && image->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY && on_host->rows > 1 &&
+                   row_pitch != on_host->row_pitch
+               ? row_pitch
+               : 0;
+}
+
 bool transfer_describe_initial(const struct call *call, const struct memory *created, struct transfer *out) {
-    if (!call_has(call, ROLE_HOST_PTR) || created->parent || !created->size ||
+    if (!call_has(call, ROLE_HOST_PTR) || created->parent || created->foreign || !created->size ||
         !(created->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
         return false;
     const struct value *desc = call_input(call, ROLE_DESC);

@@ -25,3 +25,9 @@ struct region transfer_whole(const struct memory *memory);
 /* How the host holds the rows of `in_object`, a region of `memory`. A pitch of 0 means packed. */
 struct region transfer_on_host(const struct region *in_object, const struct memory *memory,
                                uint64_t row_pitch, uint64_t slice_pitch);
+
+/* The specification puts the layers of a 1D image array a slice pitch apart on the host, as `on_host` does.
+ * Many drivers put them a row pitch apart. Gives that row pitch if the call is one where it matters, and else
+ * 0. */
+uint64_t transfer_other_layer_pitch(const struct call *call, const struct memory *image,
+                                    const struct region *on_host);

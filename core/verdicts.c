@@ -17,6 +17,11 @@ static struct text_short named(const struct verdicts *verdicts, uint64_t id) {
     return whereabouts_name(verdicts->model, id);
 }
 
+static bool is_exposed(const struct verdicts *verdicts, uint64_t id) {
+    const struct memory *memory = objects_memory(verdicts->model->objects, id);
+    return memory && memory_is_exposed(memory);
+}
+
 /* All of a copy's bytes are wasted, or none, unless it is partly redundant: then `copy.wasted` says. */
 __attribute__((format(printf, 4, 5))) static enum verdict
 judge(struct verdicts *verdicts, struct copy copy, enum verdict verdict, const char *format, ...) {
@@ -95,7 +100,9 @@ static struct held held_by_twin(struct verdicts *verdicts, const struct movement
     const struct place *here = whereabouts_place(verdicts->model, upload->copy.memory);
     struct region region = region_linear(twin->memory, twin->offset, upload->copy.bytes);
     return held_in(verdicts, &region,
-                   here && there && here->context == there->context ? upload->hashes : NULL);
+                   here && there && here->context == there->context && !is_exposed(verdicts, twin->memory)
+                       ? upload->hashes
+                       : NULL);
 }
 
 static enum verdict judge_upload(struct verdicts *verdicts, const struct movement *upload,
@@ -105,9 +112,12 @@ static enum verdict judge_upload(struct verdicts *verdicts, const struct movemen
     const struct sighting *twin = &verdicts->on_device[seen->payload.low % VERDICTS_SIGHTINGS];
     struct text_short size = text_size(copy.bytes), name = named(verdicts, copy.memory);
     struct held held = held_in(verdicts, &upload->region, current ? upload->hashes : NULL), elsewhere;
+    if (!upload->is_map && is_exposed(verdicts, copy.memory))
+        return judge(verdicts, copy, VERDICT_NEEDED, "the host can read and change %s with no call",
+                     name.text);
     if (held.all)
         return judge_redundant(verdicts, &copy, &held);
-    if (in_another_object(verdicts, read, seen))
+    if (in_another_object(verdicts, read, seen) && held_by_twin(verdicts, upload, read).all)
         return judge(verdicts, copy, VERDICT_ROUND_TRIP, "call %" PRIu64 " read these %s from %s", read->call,
                      size.text, named(verdicts, read->memory).text);
     if (in_another_object(verdicts, twin, seen) && (elsewhere = held_by_twin(verdicts, upload, twin)).all)
@@ -130,13 +140,16 @@ void verdicts_read_back(struct verdicts *verdicts, const struct movement *read) 
     const struct copy *copy = &read->copy;
     struct sighting seen = sighting_of(read);
     const struct extent *last = contents_find(&verdicts->host, read->address, copy->bytes);
-    if (last && hash_equal(last->hash, seen.payload))
+    /* The program may have changed its own copy since, which only a look just before the read shows. */
+    if (last && hash_equal(last->hash, seen.payload) &&
+        (read->is_map || hash_equal(read->host_held, seen.payload)))
         judge(verdicts, *copy, VERDICT_REDUNDANT,
               "the host has had the same %s at this address since call %" PRIu64, text_size(copy->bytes).text,
               last->call);
     else
-        judge(verdicts, *copy, VERDICT_NEEDED, "the host did not have these %s of %s at this address",
-              text_size(copy->bytes).text, named(verdicts, copy->memory).text);
+        judge(verdicts, *copy, VERDICT_NEEDED,
+              "the host was not known to have these %s of %s at this address", text_size(copy->bytes).text,
+              named(verdicts, copy->memory).text);
     remember(verdicts, read, &seen);
     verdicts->read_back[seen.payload.low % VERDICTS_SIGHTINGS] = seen;
 }
@@ -146,7 +159,7 @@ enum verdict verdicts_device_copy(struct verdicts *verdicts, const struct moveme
     const struct place *from = whereabouts_place(verdicts->model, source);
     if (from && from->assumed_at > held.call)
         held.caveat = " (assumed, from a const parameter)";
-    if (held.all)
+    if (held.all && !is_exposed(verdicts, copy->copy.memory) && !is_exposed(verdicts, source))
         return judge_redundant(verdicts, &copy->copy, &held);
     return judge(verdicts, copy->copy, VERDICT_NEEDED, "%s was not known to hold these %s of %s",
                  named(verdicts, copy->copy.memory).text, text_size(copy->copy.bytes).text,
@@ -161,10 +174,10 @@ void verdicts_watch(struct verdicts *verdicts, const struct movement *upload) {
     const struct region *region = &upload->region;
     struct place *place = whereabouts_place(verdicts->model, region->memory);
     const struct memory *memory = objects_memory(verdicts->model->objects, region->memory);
-    /* A kernel may reach an allocation through a stored pointer, unseen. And behind a user event, a command
-     * that was enqueued earlier may yet read the upload. */
-    if (!place || memory_is_allocation(memory) || verdicts->model->unset_user_events ||
-        BUFFER_COUNT(&place->fresh, struct upload) >= MOST_WATCHED)
+    /* A kernel may reach an allocation through a stored pointer, and the host its own memory, unseen. And
+     * behind a user event, a command that was enqueued earlier may yet read the upload. */
+    if (!place || memory_is_allocation(memory) || memory_is_exposed(memory) ||
+        verdicts->model->unset_user_events || BUFFER_COUNT(&place->fresh, struct upload) >= MOST_WATCHED)
         return;
     struct upload watched = {upload->copy.call, region->memory, memory->offset + region->offset,
                              region_span(region), upload->copy.bytes};

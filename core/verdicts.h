@@ -32,6 +32,9 @@ struct movement {
     struct region region;      /* in `copy.memory` */
     const struct hash *hashes; /* one per chunk */
     uint64_t address;          /* on the host */
+    struct hash
+        host_held; /* for a read: the hash of the hashes of what it overwrites, or 0 if that is not known */
+    bool is_map;
 };
 
 /* Payloads are remembered in caches of a fixed size: a collision can only hide waste. */

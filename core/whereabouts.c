@@ -26,9 +26,10 @@ static bool in_order(const struct whereabouts *model, uint64_t queue) {
 
 void whereabouts_follow_queues(struct whereabouts *model, const struct call *call) {
     const struct api_function *function = call->function;
-    model->distrusted |= (function->flags & (API_INTEROP | API_NATIVE)) ||
-                         function->id == API_unknown_extension ||
-                         (function->id == API_clSetUserEventStatus && call_number(call, ROLE_VALUE));
+    model->distrusted |=
+        (function->flags & (API_INTEROP | API_NATIVE)) ||
+        (function->id == API_unknown_extension && !api_is_harmless(call_input(call, ROLE_NAME))) ||
+        (function->id == API_clSetUserEventStatus && call_number(call, ROLE_VALUE));
     model->unset_user_events += function->id == API_clCreateUserEvent;
     model->unset_user_events -= function->id == API_clSetUserEventStatus && model->unset_user_events;
     if (!(function->flags & API_COMMAND) && function->id != API_clFinish)
@@ -112,7 +113,8 @@ const struct extent *whereabouts_holds(const struct place *place, const struct e
 void whereabouts_learn(struct whereabouts *model, const struct region *region, const struct hash *hashes,
                        uint64_t call, bool proven) {
     struct place *place = whereabouts_place(model, region->memory);
-    if (!place || memory_is_fine_grained(objects_memory(model->objects, region->memory)))
+    const struct memory *memory = objects_memory(model->objects, region->memory);
+    if (!place || memory_is_fine_grained(memory) || memory->foreign)
         return;
     size_t count;
     struct extent *pieces = whereabouts_cut(model, region, hashes, &count);

@@ -8,23 +8,22 @@
 
 static const size_t ORIGIN[3];
 
-static cl_int copy_allocation(const struct access_target *t, void *to, const void *from, cl_event after,
-                              cl_event *done) {
+static cl_int copy_allocation(const struct access_target *t, void *to, const void *from, size_t size,
+                              cl_event after, cl_event *done) {
     if (t->shape->kind == MEMORY_SVM)
-        return t->cl->clEnqueueSVMMemcpy(t->queue, CL_FALSE, to, from, t->shape->size, AFTER(after), done);
+        return t->cl->clEnqueueSVMMemcpy(t->queue, CL_FALSE, to, from, size, AFTER(after), done);
     cl_device_id device = NULL;
     t->cl->clGetCommandQueueInfo(t->queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
     clEnqueueMemcpyINTEL_fn copy = (clEnqueueMemcpyINTEL_fn)t->cl->clGetExtensionFunctionAddressForPlatform(
         (cl_platform_id)describe_device_number(t->cl, device, CL_DEVICE_PLATFORM), "clEnqueueMemcpyINTEL");
-    return copy ? copy(t->queue, CL_FALSE, to, from, t->shape->size, AFTER(after), done)
-                : CL_INVALID_OPERATION;
+    return copy ? copy(t->queue, CL_FALSE, to, from, size, AFTER(after), done) : CL_INVALID_OPERATION;
 }
 
 /* A plain buffer for the packed contents. The driver keeps it, once released, until its commands end. */
-static cl_mem staging_for(const struct access_target *t, cl_int *status) {
+static cl_mem staging_for(const struct access_target *t, size_t size, cl_int *status) {
     cl_context context = NULL;
     t->cl->clGetCommandQueueInfo(t->queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
-    return t->cl->clCreateBuffer(context, CL_MEM_READ_WRITE, access_size(t->shape), NULL, status);
+    return t->cl->clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, status);
 }
 
 static cl_int end_staging(const struct access_target *t, cl_mem staging, cl_event step, cl_int status) {
@@ -35,29 +34,55 @@ static cl_int end_staging(const struct access_target *t, cl_mem staging, cl_even
     return status;
 }
 
-cl_int access_read(const struct access_target *t, void *host, cl_event after, cl_event *done) {
+/* Packs a region into `staging` if there is one, and else into `host`. */
+static cl_int pack(const struct access_target *t, const struct region *region, cl_mem staging, void *host,
+                   cl_event after, cl_event *done) {
     const cl_icd_dispatch *cl = t->cl;
     const struct memory *shape = t->shape;
-    bool image = shape->kind == MEMORY_IMAGE;
-    if (memory_is_allocation(shape))
-        return copy_allocation(t, host, t->handle, after, done);
-    if (!(shape->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)))
-        return image ? cl->clEnqueueReadImage(t->queue, t->handle, CL_FALSE, ORIGIN, shape->extent, 0, 0,
-                                              host, AFTER(after), done)
-                     : cl->clEnqueueReadBuffer(t->queue, t->handle, CL_FALSE, 0, shape->size, host,
-                                               AFTER(after), done);
+    size_t origin[3] = {region->offset}, extent[] = {region->width, region->rows, region->slices};
+    size_t slice_pitch = region->slices > 1 ? region->slice_pitch : 0;
+    if (shape->kind == MEMORY_IMAGE) {
+        origin[0] = region->offset % shape->slice_pitch % shape->row_pitch / shape->pixel_size;
+        origin[1] = region->offset % shape->slice_pitch / shape->row_pitch;
+        origin[2] = region->offset / shape->slice_pitch;
+        extent[0] /= shape->pixel_size;
+        return staging ? cl->clEnqueueCopyImageToBuffer(t->queue, t->handle, staging, origin, extent, 0,
+                                                        AFTER(after), done)
+                       : cl->clEnqueueReadImage(t->queue, t->handle, CL_FALSE, origin, extent, 0, 0, host,
+                                                AFTER(after), done);
+    }
+    if (region_is_linear(region))
+        return staging ? cl->clEnqueueCopyBuffer(t->queue, t->handle, staging, region->offset, 0,
+                                                 region_size(region), AFTER(after), done)
+                       : cl->clEnqueueReadBuffer(t->queue, t->handle, CL_FALSE, region->offset,
+                                                 region_size(region), host, AFTER(after), done);
+    return staging
+               ? cl->clEnqueueCopyBufferRect(t->queue, t->handle, staging, origin, ORIGIN, extent,
+                                             region->row_pitch, slice_pitch, 0, 0, AFTER(after), done)
+               : cl->clEnqueueReadBufferRect(t->queue, t->handle, CL_FALSE, origin, ORIGIN, extent,
+                                             region->row_pitch, slice_pitch, 0, 0, host, AFTER(after), done);
+}
+
+cl_int access_read_region(const struct access_target *t, const struct region *region, void *host,
+                          cl_event after, cl_event *done) {
+    if (memory_is_allocation(t->shape))
+        return copy_allocation(t, host, (char *)t->handle + region->offset, region_size(region), after, done);
+    if (!(t->shape->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)))
+        return pack(t, region, NULL, host, after, done);
     cl_int status;
     cl_event step = NULL;
-    cl_mem staging = staging_for(t, &status);
+    cl_mem staging = staging_for(t, region_size(region), &status);
     if (staging)
-        status = image ? cl->clEnqueueCopyImageToBuffer(t->queue, t->handle, staging, ORIGIN, shape->extent,
-                                                        0, AFTER(after), &step)
-                       : cl->clEnqueueCopyBuffer(t->queue, t->handle, staging, 0, 0, shape->size,
-                                                 AFTER(after), &step);
+        status = pack(t, region, staging, NULL, after, &step);
     if (status == CL_SUCCESS)
-        status = cl->clEnqueueReadBuffer(t->queue, staging, CL_FALSE, 0, access_size(shape), host,
-                                         AFTER(step), done);
+        status = t->cl->clEnqueueReadBuffer(t->queue, staging, CL_FALSE, 0, region_size(region), host,
+                                            AFTER(step), done);
     return end_staging(t, staging, step, status);
+}
+
+cl_int access_read(const struct access_target *t, void *host, cl_event after, cl_event *done) {
+    struct region whole = transfer_whole(t->shape);
+    return access_read_region(t, &whole, host, after, done);
 }
 
 cl_int access_write(const struct access_target *t, const void *host, cl_event after, cl_event *done) {
@@ -65,7 +90,7 @@ cl_int access_write(const struct access_target *t, const void *host, cl_event af
     const struct memory *shape = t->shape;
     bool image = shape->kind == MEMORY_IMAGE;
     if (memory_is_allocation(shape))
-        return copy_allocation(t, t->handle, host, after, done);
+        return copy_allocation(t, t->handle, host, shape->size, after, done);
     if (!(shape->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)))
         return image ? cl->clEnqueueWriteImage(t->queue, t->handle, CL_FALSE, ORIGIN, shape->extent, 0, 0,
                                                host, AFTER(after), done)
@@ -73,7 +98,7 @@ cl_int access_write(const struct access_target *t, const void *host, cl_event af
                                                 AFTER(after), done);
     cl_int status;
     cl_event step = NULL;
-    cl_mem staging = staging_for(t, &status);
+    cl_mem staging = staging_for(t, access_size(shape), &status);
     if (staging)
         status = cl->clEnqueueWriteBuffer(t->queue, staging, CL_FALSE, 0, access_size(shape), host,
                                           AFTER(after), &step);

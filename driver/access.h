@@ -21,5 +21,9 @@ static inline uint64_t access_size(const struct memory *shape) {
 cl_int access_read(const struct access_target *target, void *host, cl_event after, cl_event *done);
 cl_int access_write(const struct access_target *target, const void *host, cl_event after, cl_event *done);
 
+/* The same as access_read() for a region of the object. */
+cl_int access_read_region(const struct access_target *target, const struct region *region, void *host,
+                          cl_event after, cl_event *done);
+
 /* Sets every byte, and waits for that. The queue is in order. */
 cl_int access_fill(const struct access_target *target, uint8_t byte);

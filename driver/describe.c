@@ -52,6 +52,18 @@ const char *describe_build_log(const cl_icd_dispatch *cl, cl_program program, st
     return buffer_text(out);
 }
 
+struct driver_identity describe_driver(const cl_icd_dispatch *cl, cl_device_id device) {
+    cl_platform_id platform = (cl_platform_id)describe_device_number(cl, device, CL_DEVICE_PLATFORM);
+    struct driver_identity identity = {0};
+    struct buffer text = {0};
+    if (platform && strstr(describe_platform_text(cl, platform, CL_PLATFORM_EXTENSIONS, &text), "cl_khr_icd"))
+        identity.build = driver_identity_build(device);
+    identity.variables = driver_identity_variables(
+        platform ? describe_platform_text(cl, platform, CL_PLATFORM_NAME, &text) : "");
+    buffer_free(&text);
+    return identity;
+}
+
 enum form { FORM_NUMBER, FORM_TEXT, FORM_SIZES, FORM_LEFT_OUT };
 
 static enum form form_of(cl_device_info name) {
@@ -123,6 +135,12 @@ void describe_device(const cl_icd_dispatch *cl, cl_device_id device, uint64_t id
     for (cl_platform_info name = CL_PLATFORM_VERSION; platform && name <= CL_PLATFORM_VENDOR; name++) {
         row[1] = value_text(api_constant_name(name));
         row[2] = value_text(describe_platform_text(cl, platform, name, &answer));
+        sink(context, NOTE_DEVICE_INFO, row);
+    }
+    struct driver_identity driver = describe_driver(cl, device);
+    for (int i = 0; i < 2; i++) {
+        row[1] = value_text(i ? "driver_variables" : "driver_build");
+        row[2] = value_number(i ? driver.variables : driver.build);
         sink(context, NOTE_DEVICE_INFO, row);
     }
     buffer_free(&answer);

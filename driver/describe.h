@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/api.h"
+#include "core/driver_identity.h"
 #include "core/record.h"
 #include "core/value.h"
 
@@ -23,6 +24,8 @@ const char *describe_build_log(const cl_icd_dispatch *cl, cl_program program, st
 
 /* A property of up to 8 bytes, or 0. */
 uint64_t describe_device_number(const cl_icd_dispatch *cl, cl_device_id device, cl_device_info name);
+
+struct driver_identity describe_driver(const cl_icd_dispatch *cl, cl_device_id device);
 
 /* 120 for OpenCL 1.2. */
 int describe_version(const cl_icd_dispatch *cl, cl_device_id device);

@@ -4,6 +4,9 @@
 
 enum { NS_PER_NS_OF_DRIFT = 2000 }; /* the most that NTP makes a clock slew */
 
+/* A driver with no clock may number a command's stages instead, as rusticl does. */
+enum { PLACEHOLDERS_BELOW = 16 };
+
 /* A command was not queued before its call was entered, and has ended by now: that bounds the offset from
  * both sides. It should also be queued before its call returns, but NVIDIA's driver stamps one that it holds
  * back only when it lets it go. So that bound moves the offset no faster than a clock drifts. */
@@ -41,7 +44,7 @@ bool timing_read(const cl_icd_dispatch *cl, const struct timed_command *command,
     *out = (struct timing){.call = command->call, .status = status};
     if (status == CL_COMPLETE)
         cl->clGetEventProfilingInfo(command->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-    if (!end || end > INT64_MAX)
+    if (end < PLACEHOLDERS_BELOW || end > INT64_MAX)
         return true;
     int64_t start = stamp(cl, command->event, CL_PROFILING_COMMAND_START, (int64_t)end);
     int64_t submit = stamp(cl, command->event, CL_PROFILING_COMMAND_SUBMIT, start);

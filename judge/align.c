@@ -1,6 +1,7 @@
 #include "judge/align.h"
 
 #include "judge/findings.h"
+#include "tool/message.h"
 
 #include <stdlib.h>
 
@@ -61,7 +62,7 @@ static struct thread *thread_of(struct alignment *alignment, int side, const str
     if (thread)
         return thread;
     if (!(thread = table_add(&alignment->threads[side], id, sizeof *thread)))
-        abort();
+        message_out_of_memory();
     *thread = (struct thread){.id = id, .first_call = call->id};
     return thread;
 }
@@ -70,7 +71,7 @@ static struct counter *counter_of(struct alignment *alignment, uint64_t thread, 
     uint64_t key = thread << 16 | stream;
     struct counter *counter = table_get(&alignment->counters, key);
     if (!counter && !(counter = table_add(&alignment->counters, key, sizeof *counter)))
-        abort();
+        message_out_of_memory();
     return counter;
 }
 

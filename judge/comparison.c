@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* Runs on the recorded device that must agree before a kernel is blamed there. */
+enum { MOST_RUNS = 8 };
+
 static bool exists(struct trace *trace, const char *query) {
     return database_integer(&trace->database, DATABASE_QUERY(&trace->database, query), 0);
 }
@@ -25,6 +28,7 @@ void comparison_start(struct comparison *comparison, struct judgement *judgement
                                                       " AND ifnull(flags, '') NOT LIKE '%USE_HOST_PTR%'"
                                                       " AND ifnull(flags, '') NOT LIKE '%COPY_HOST_PTR%'")};
     result_start(&comparison->result, request, comparison->fills);
+    comparison->flow = flow_start(request->calls);
 }
 
 char *comparison_kernel_name(struct trace *trace, uint64_t launch) {
@@ -41,11 +45,43 @@ static void blame(struct comparison *comparison, struct remarks *kernels, const 
     free(kernel);
 }
 
-/* Once a result is seen to vary by itself, a change with the fill proves nothing. */
-static enum cause settle(enum cause cause, const struct tally *tally) {
-    return cause == CAUSE_DEPENDS_ON_UNWRITTEN && (tally->varies[REFERENCE] || tally->varies[TESTED])
-               ? CAUSE_VARIES
-               : cause;
+static bool is_same_code(const struct comparison *comparison) {
+    return comparison->request->same_device && comparison->request->same_kernels;
+}
+
+/* Once a result is seen to vary by itself, a change with the fill proves nothing. Nor, with the same code on
+ * both sides, does a value that happens to stay. */
+static enum cause settle(const struct comparison *comparison, enum cause cause, const struct tally *tally) {
+    bool varies = tally->varies[REFERENCE] || tally->varies[TESTED];
+    return varies && (cause == CAUSE_DEPENDS_ON_UNWRITTEN || is_same_code(comparison)) ? CAUSE_VARIES : cause;
+}
+
+/* The first difference may have a cause that only another value or a later result shows. */
+static void note_causes(struct comparison *comparison, const struct tally *tally) {
+    const struct deviation *deviations[] = {&tally->wrong, &tally->latent};
+    for (size_t i = 0; i < COUNT_OF(deviations); i++) {
+        for (size_t j = 0; j < deviations[i]->sample_count; j++) {
+            const struct sample *sample = &deviations[i]->samples[j];
+            uint64_t launch = result_writer(&comparison->result, sample->position).launch;
+            if (settle(comparison, sample->cause, tally) == CAUSE_DEPENDS_ON_UNWRITTEN && launch)
+                table_put(&comparison->dependent_launches, launch, comparison);
+            else if (settle(comparison, sample->cause, tally) == CAUSE_VARIES && !j)
+                blame(comparison, &comparison->unsteady_kernels, sample);
+        }
+    }
+}
+
+static void settle_first(struct comparison *comparison) {
+    struct difference *first = &comparison->findings->first;
+    if (!comparison->findings->differing || first->cause != CAUSE_VALUE || !is_same_code(comparison))
+        return;
+    if (first->kernel && remarks_has(&comparison->unsteady_kernels, first->kernel)) {
+        first->cause = CAUSE_VARIES;
+        first->text = judge_copy("another result of this kernel is seen to vary");
+    } else if (table_get(&comparison->dependent_launches, first->launch)) {
+        first->cause = CAUSE_DEPENDS_ON_UNWRITTEN;
+        first->text = judge_copy("other values of this launch are seen to change with what new memory holds");
+    }
 }
 
 static void describe_first(struct comparison *comparison, const struct tally *tally) {
@@ -55,10 +91,12 @@ static void describe_first(struct comparison *comparison, const struct tally *ta
     result_measure(result, !tally->wrong.count, first);
     struct sample *samples = first->deviation.samples;
     for (size_t i = 0; i < first->deviation.sample_count; i++)
-        samples[i].cause = settle(samples[i].cause, tally);
+        samples[i].cause = settle(comparison, samples[i].cause, tally);
     struct writer writer = result_writer(result, samples[0].position);
     first->cause = samples[0].cause;
     first->call = result->data.call;
+    first->fill = samples[0].fill;
+    first->in_reference = samples[0].in_reference;
     first->in_snapshot = result->data.role == DATA_SNAPSHOT;
     first->launch = writer.launch;
     first->kernel = comparison_kernel_name(trace, writer.launch);
@@ -83,11 +121,48 @@ static void add_doubts(struct comparison *comparison, const struct tally *tally,
             "some bytes of the reference equal the pattern of fill_new_memory, and one run cannot tell "
             "whether it wrote them: replay with --against DEVICE",
             call);
+    if (tally->doubtful)
+        remarks_add(
+            reasons,
+            "some values differ in a way that could be a fault, and could be rounding, a NaN's payload or a "
+            "vector's padding: --exact shows them, and --atol, --rtol or --type settles it",
+            call);
+    if (tally->unreliable)
+        remarks_add(
+            reasons,
+            tally->varies[REFERENCE]
+                ? "the reference varies from run to run, so it cannot judge the changed kernels, which do not"
+                : "the reference depends on memory that nothing wrote, so it cannot judge the changed "
+                  "kernels, which do not",
+            call);
     if (tally->cut)
         remarks_add(reasons,
                     "the result holds only part of a number that differs, so no tolerance can be applied: "
                     "compare snapshots, or use --exact",
                     call);
+}
+
+/* Why a difference from the recording need not be the fault of any kernel, or NULL. Short of an unknown
+ * order, that takes the same code to give one steady result that is not the recorded one. */
+static const char *excuse(struct comparison *comparison, const struct data *data, const struct tally *tally) {
+    const struct judge_request *request = comparison->request;
+    if (!request->against_recording || comparison->findings->differing || tally->depends[TESTED] ||
+        tally->varies[TESTED])
+        return NULL;
+    unsigned doubts = flow_doubts(comparison->flow, data);
+    if (doubts & DOUBT_ORDER)
+        return "the result differs, but threads put commands on one queue at once, and the trace cannot tell "
+               "their "
+               "order: replay with --against DEVICE";
+    if (!is_same_code(comparison))
+        return NULL;
+    if (request->guessed_pointers)
+        return "the result differs, but the replay may have mistaken a number for a pointer to shared "
+               "memory, or a pointer for a number";
+    return doubts & DOUBT_HOST_MEMORY
+               ? "the result differs, but it comes from CL_MEM_USE_HOST_PTR memory, which the program "
+                 "may have changed with no map or transfer"
+               : NULL;
 }
 
 /* Judges the result that the runs have selected. With `alone`, the reference has no say in it. */
@@ -97,17 +172,30 @@ static void add_selected(struct comparison *comparison, const struct data *data,
     result_tally(&comparison->result, data, &tally);
     bool varies = tally.varies[REFERENCE] || tally.varies[TESTED];
     bool differs = tally.wrong.count || (tally.latent.count && !varies && !alone);
+    const char *excused = differs && !alone ? excuse(comparison, data, &tally) : NULL;
+    for (int side = 0; side < SIDES; side++) {
+        comparison->unsettled[side] |=
+            differs || tally.unsure || tally.unreliable || (side == TESTED && tally.unwritten);
+        comparison->depends[side] |= tally.depends[side];
+    }
+    if (excused) {
+        remarks_add(&findings->reasons, excused, data->call);
+        comparison->excused = true;
+        return;
+    }
     if (!alone && !differs)
         add_doubts(comparison, &tally, data->call);
-    if (!alone) {
+    /* What a write map shows counts only if it differs. */
+    bool counts = !alone && data->role != DATA_MAPPED;
+    if (counts) {
         findings->unwritten_bytes += tally.unwritten;
         findings->inexact += tally.inexact && !differs;
     }
-    for (int side = 0; side < SIDES; side++) {
-        comparison->unsettled[side] |= differs || tally.unsure || (side == TESTED && tally.unwritten);
-        comparison->depends[side] |= tally.depends[side];
+    if (differs || (counts && tally.numbers)) {
+        findings->compared++;
+        flow_compared(comparison->flow, data);
     }
-    findings->compared += differs || (tally.numbers && !alone && data->role != DATA_MAPPED);
+    note_causes(comparison, &tally);
     if (!differs)
         return;
     const struct sample *sample = tally.wrong.count ? tally.wrong.samples : tally.latent.samples;
@@ -147,37 +235,71 @@ void comparison_add_gaps(struct comparison *comparison, struct trace *trace, con
     buffer_free(&text);
 }
 
+static bool may_read_floats(struct trace *trace) {
+    sqlite3_stmt *row = DATABASE_QUERY(
+        &trace->database, "SELECT DISTINCT p.type FROM t_kernel k LEFT JOIN t_parameter p ON p.kernel = k.id"
+                          " WHERE k.id IN (SELECT kernel FROM t_argset) AND ifnull(p.type LIKE '%*' OR "
+                          "p.type LIKE 'image%', 1)");
+    bool found = false;
+    while (database_step(&trace->database, row)) {
+        struct element element = element_from_name((const char *)sqlite3_column_text(row, 0));
+        found |= element_is_float(element) || element.type == ELEMENT_BYTES;
+    }
+    return found;
+}
+
 static int wanted_fill(const struct comparison *comparison, int side) {
     const struct runs *runs = &comparison->result.runs;
+    const struct findings *findings = comparison->findings;
     const struct run *first = &runs->items[runs->first[side]];
-    size_t count = runs->first[side + 1] - runs->first[side], others = 0;
-    for (size_t i = 0; i < count; i++)
-        others += first[i].fill != first->fill;
-    if (!comparison->fills)
-        return count == 1 && comparison->findings->differing ? FILL_SECOND : -1;
-    /* Two runs with one fill agree on all that it caused, so a filled reference always needs the other. */
-    bool hidden = side == TESTED && runs->items[0].fill == first->fill;
-    if (first->fill != FILL_FIRST)
+    size_t count = runs->first[side + 1] - runs->first[side], seconds = 0, nans = 0;
+    for (size_t i = 0; i < count; i++) {
+        seconds += first[i].fill == FILL_SECOND;
+        nans += first[i].fill == FILL_NAN;
+    }
+    /* Two runs with one fill agree on all that it caused, so a filled reference always needs the others. */
+    bool hidden = comparison->fills && side == TESTED && runs->items[0].fill == first->fill;
+    if (comparison->fills && first->fill != FILL_FIRST)
         return -1;
-    if (!others)
+    if (comparison->fills && !seconds)
         return comparison->unsettled[side] || hidden ? FILL_SECOND : -1;
-    return count == 2 && comparison->depends[side] ? FILL_FIRST : -1;
+    if (hidden && !nans && !findings->differing && may_read_floats(comparison->request->calls))
+        return FILL_NAN;
+    if (count - seconds - nans == 1 && (comparison->fills ? comparison->depends[side] : findings->differing))
+        return FILL_FIRST;
+    bool blames = comparison->excused || (findings->differing && findings->first.cause != CAUSE_VARIES);
+    return side == TESTED && is_same_code(comparison) && blames && count < MOST_RUNS ? FILL_FIRST : -1;
+}
+
+static void check_coverage(struct comparison *comparison) {
+    struct findings *findings = comparison->findings;
+    bool none_read = flow_list_unread(comparison->flow, &findings->unread_kernels);
+    if (remarks_count(&findings->reasons))
+        return;
+    if (!exists(comparison->request->calls, "SELECT 1 FROM t_call"))
+        remarks_add(&findings->reasons, "the trace holds no calls", 0);
+    else if (none_read && findings->unwritten_bytes && !findings->compared)
+        remarks_add(&findings->reasons, "kernels ran, but every result holds only bytes that nothing wrote",
+                    0);
+    else if (none_read)
+        remarks_add(&findings->reasons,
+                    "kernels ran, but there is no result of theirs to compare: record with snapshots, or "
+                    "replay with --against DEVICE",
+                    0);
 }
 
 bool comparison_finish(struct comparison *comparison, struct error *error) {
     struct findings *findings = comparison->findings;
     struct trace *calls = comparison->request->calls;
-    if (!findings->compared && !remarks_count(&findings->reasons) && exists(calls, "SELECT 1 FROM launches"))
-        remarks_add(&findings->reasons,
-                    findings->unwritten_bytes
-                        ? "kernels ran, but every result holds only bytes that nothing wrote"
-                        : "kernels ran, but there is no result to compare: record with snapshots, or replay "
-                          "with --against DEVICE",
-                    0);
+    check_coverage(comparison);
+    settle_first(comparison);
     for (int side = 0; side < SIDES; side++)
         findings->wanted_fill[side] = wanted_fill(comparison, side);
     bool ok = trace_ok(calls, error) && runs_ok(&comparison->result.runs, error);
     result_end(&comparison->result);
+    flow_end(comparison->flow);
+    remarks_free(&comparison->unsteady_kernels);
+    table_free(&comparison->dependent_launches, NULL);
     if (!ok)
         remarks_add(&findings->reasons, error->text, 0);
     return ok;

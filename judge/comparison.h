@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge/findings.h"
+#include "judge/flow.h"
 #include "judge/result.h"
 
 struct comparison {
@@ -11,6 +12,10 @@ struct comparison {
     bool fills;            /* some memory starts unwritten */
     bool unsettled[SIDES]; /* a run with another fill could explain something */
     bool depends[SIDES];
+    struct flow *flow;
+    struct remarks unsteady_kernels; /* seen to vary in any result */
+    struct table dependent_launches; /* seen to depend on the fill in any result */
+    bool excused;                    /* some result differs, with no kernel to blame for it */
 };
 
 /* Replaces the judgement's findings. The request must outlive the comparison. */

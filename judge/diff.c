@@ -27,6 +27,24 @@ static char *devices_of(struct trace *trace) {
                                         " WHERE id IN (SELECT device FROM queues) ORDER BY 1)"));
 }
 
+/* Whether the devices that have queues have the same drivers, given that they have the same names. */
+static bool same_drivers(struct trace *a, struct trace *b) {
+    static const char USED[] =
+        "SELECT id FROM devices WHERE id IN (SELECT device FROM queues) GROUP BY name ORDER BY name";
+    sqlite3_stmt *in_a = DATABASE_QUERY(&a->database, USED), *in_b = DATABASE_QUERY(&b->database, USED);
+    bool same = true;
+    while (same && database_step(&a->database, in_a) && database_step(&b->database, in_b))
+        same = driver_identity_equal(trace_driver(a, sqlite3_column_int64(in_a, 0)),
+                                     trace_driver(b, sqlite3_column_int64(in_b, 0)));
+    return same;
+}
+
+static bool is_recording(struct trace *trace) {
+    char *derived = trace_text(trace, "derived");
+    free(derived);
+    return !derived;
+}
+
 static bool any_command_failed(struct trace *trace) {
     return database_integer(&trace->database,
                             DATABASE_QUERY(&trace->database, "SELECT 1 FROM t_timing WHERE status < 0"), 0);
@@ -42,8 +60,9 @@ static void add_status(struct diff *diff, const struct call *call, const char *v
     buffer_puts(&text, " in A and ");
     print_constant(&text, b);
     buffer_puts(&text, " in B");
-    judgement_add_failure(diff->judgement, CAUSE_STATUS, call->id, kernel ? call->id : 0, kernel,
-                          buffer_text(&text));
+    bool is_probe = call->status && (b || !(call->function->flags & API_COMMAND));
+    judgement_add_failure(diff->judgement, is_probe ? CAUSE_PROBE : CAUSE_STATUS, call->id,
+                          kernel ? call->id : 0, kernel, buffer_text(&text));
     buffer_free(&text);
     free(kernel);
 }
@@ -191,8 +210,10 @@ bool diff_compare(struct judgement *judgement, struct trace *a, struct trace *b,
                                     .reference = {&diff.traces[REFERENCE], 1, devices[REFERENCE]},
                                     .tested = {&diff.traces[TESTED], 1, devices[TESTED]},
                                     .tolerance = *tolerance,
-                                    .same_device = !devices[REFERENCE] || !devices[TESTED] ||
-                                                   !strcmp(devices[REFERENCE], devices[TESTED])};
+                                    .same_device =
+                                        !devices[REFERENCE] || !devices[TESTED] ||
+                                        (!strcmp(devices[REFERENCE], devices[TESTED]) && same_drivers(a, b)),
+                                    .against_recording = is_recording(a) && !is_recording(b)};
     judgement->is_diff = true;
     add_failure(&diff, REFERENCE);
     request.last_call = add_failure(&diff, TESTED);
@@ -204,6 +225,8 @@ bool diff_compare(struct judgement *judgement, struct trace *a, struct trace *b,
     add_leftovers(&diff);
     times_compare(judgement, a, b);
 
+    trace_is_unchanged(a);
+    trace_is_unchanged(b);
     bool ok = comparison_finish(&diff.comparison, error) &&
               (!error_is_set(&diff.alignment.steps.error) ||
                error_set(error, "%s", diff.alignment.steps.error.text));

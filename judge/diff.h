@@ -21,9 +21,10 @@ const struct parting *diff_parting(const struct judgement *judgement);
 
 struct kernel_time {
     char *kernel;
-    uint64_t launches[2];
-    double total_ns[2]; /* 0 where the trace has no device timings */
+    uint64_t programs[2], launches[2]; /* 0 where that trace lacks it */
+    double total_ns[2];                /* 0 where the trace has no device timings */
 };
 
-/* One entry for each kernel name in either trace, the costliest first. */
+/* One entry for each kernel of each program in either trace, the costliest first. Kernels of one name are
+ * paired in the order of their programs. */
 const struct kernel_time *diff_kernel_times(const struct judgement *judgement, size_t *count);

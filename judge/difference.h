@@ -12,6 +12,8 @@ struct sample {
     uint64_t index;    /* of the element, in the object that the launch was given, else the one read */
     uint32_t lane;
     enum cause cause;
+    int fill; /* as in struct difference */
+    bool in_reference;
     struct element element;
     unsigned char reference[8], tested[8]; /* for element_print() */
 };
@@ -30,14 +32,19 @@ struct difference {
     uint64_t call;   /* where it was seen; ids are the reference's */
     uint64_t launch; /* 0 where no launch is to blame */
     char *kernel;    /* NULL likewise */
-    char *text;      /* for a status, an invalid access, a crash or a hang; else NULL */
+    char *text;      /* what happened, or more on a result's cause; may be NULL for a result */
 
     /* The rest is set where a result differs, which `deviation.count` tells. */
     bool in_snapshot;     /* so `launch` is the first to go wrong, not just the last that could write */
     struct memory memory; /* the object that was read */
     int64_t argument;     /* of the launch, or -1 */
     char *argument_name;  /* or NULL */
-    uint64_t size;        /* of the result, in bytes */
+    struct data result;
+    uint64_t size;     /* of the result, in bytes */
+    int fill;          /* for CAUSE_DEPENDS_ON_UNWRITTEN: the other fill, which changed the result */
+    bool in_reference; /* and whether it did so in the reference alone */
+    uint64_t unwritten_memory,
+        unwritten_launch; /* the object whose fill does that and its first reader, or 0 */
     uint64_t numbers;     /* how many were compared */
     double relative_l2;
     struct deviation deviation;

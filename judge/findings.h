@@ -18,7 +18,7 @@ struct remarks {
 /* One kernel's total time in each tested run. */
 struct spread {
     char *kernel;
-    uint64_t launches;
+    uint64_t program, launches;
     double least_ns, median_ns, most_ns;
 };
 
@@ -30,7 +30,8 @@ struct findings {
     uint64_t compared, differing, inexact, unwritten_bytes;
     struct difference first; /* if `differing` */
     struct remarks reasons, differing_kernels, varying_kernels;
-    struct buffer spreads; /* struct spread */
+    struct remarks unread_kernels; /* whose output reached no compared result */
+    struct buffer spreads;         /* struct spread */
     int wanted_fill[SIDES];
 };
 
@@ -40,17 +41,21 @@ struct judgement {
     struct difference failure; /* the gravest and earliest, if `failures` */
     struct remarks failures;
 
+    char *stand_in_for; /* the recorded device, or NULL */
     bool is_diff;
     struct parting parting;
     struct buffer kernel_times; /* struct kernel_time */
 };
 
-/* These abort when out of memory. The memory is zeroed; the copy of NULL is NULL. */
+/* These exit when out of memory. The memory is zeroed; the copy of NULL is NULL. */
 void *judge_allocate(size_t size);
 char *judge_copy(const char *text);
 
 /* `call` is 0 for a remark about no call. */
 void remarks_add(struct remarks *remarks, const char *text, uint64_t call);
+
+bool remarks_has(const struct remarks *remarks, const char *text);
+void remarks_free(struct remarks *remarks);
 
 static inline size_t remarks_count(const struct remarks *remarks) {
     return BUFFER_COUNT(&remarks->items, struct remark);
@@ -64,6 +69,11 @@ void findings_clear(struct findings *findings);
 /* Fill in `spreads` and `kernel_times`. Errors are the traces'. */
 void times_measure_spread(struct findings *findings, const struct judge_request *request);
 void times_compare(struct judgement *judgement, struct trace *a, struct trace *b);
+
+/* Stands beside every comparison of times. */
+#define TIMES_NOTE                                                                                        \
+    "each time is from one run, and equal runs can differ by a factor of 2; `replay --repeat` shows the " \
+    "spread"
 
 void report_text(struct buffer *out, const struct judgement *judgement);
 void report_json(struct buffer *out, const struct judgement *judgement);

@@ -17,6 +17,8 @@ enum cause {
     CAUSE_DEPENDS_ON_UNWRITTEN,
     CAUSE_VARIES, /* between runs with the same fill */
     CAUSE_INVALID_ACCESS,
+    CAUSE_UNDEFINED, /* a simulator saw a kernel do something else that OpenCL forbids */
+    CAUSE_PROBE,     /* the status of a call that failed in the reference, and that changes no result */
     CAUSE_CRASH,
     CAUSE_HANG
 };
@@ -48,9 +50,11 @@ struct judge_request {
     struct trace *calls; /* the trace whose calls both sides ran; usually also the reference's first run */
     struct side reference, tested;
     struct tolerance tolerance;
-    bool same_device;  /* and driver: the default tolerance is then exact */
-    bool same_kernels; /* no source, build option or work size was changed */
-    bool isolated;     /* each launch had the reference's inputs: report every kernel that differs */
+    bool same_device;       /* and driver: the default tolerance is then exact */
+    bool same_kernels;      /* no source, build option or work size was changed */
+    bool against_recording; /* the reference is the program's own run, not a replay */
+    bool guessed_pointers;  /* the replay had to decide which words are addresses */
+    bool isolated;          /* each launch had the reference's inputs: report every kernel that differs */
     bool repeated; /* --repeat: report the kernels that vary between the tested runs, and their timing spread
                     */
     uint64_t last_call; /* if not 0, the tested run stopped here: later results are not missed */
@@ -58,7 +62,7 @@ struct judge_request {
 
 struct judgement;
 
-/* Aborts when out of memory. */
+/* Exits when out of memory. */
 struct judgement *judgement_new(void);
 void judgement_free(struct judgement *judgement);
 
@@ -68,13 +72,17 @@ void judgement_free(struct judgement *judgement);
 bool judge_compare(struct judgement *judgement, const struct judge_request *request, struct error *error);
 
 /* After a comparison: the fill byte of one more run on that side which would explain a difference, or -1.
- * Asks for FILL_SECOND, then perhaps FILL_FIRST again, and never for more than three runs. */
+ * Asks for FILL_SECOND, perhaps FILL_NAN, then FILL_FIRST again while that could show a result to vary. */
 int judge_wanted_fill(const struct judgement *judgement, bool for_reference);
 
 /* What only the runner knows. Texts are copied, and repeats are dropped. */
 void judgement_add_reason(struct judgement *judgement, const char *why_incomplete);
 void judgement_add_adaptation(struct judgement *judgement, const char *text);
 
+/* Another device ran in place of the recorded one, which nobody asked for. */
+void judgement_set_stand_in(struct judgement *judgement, const char *recorded);
+/* The first differing result changes with the fill of this object. */
+void judgement_set_unwritten(struct judgement *judgement, struct trace *trace, uint64_t memory);
 /* A differing status code, an invalid access, a crash or a hang, seen at `call`. `launch` is 0 and `kernel`
  * NULL where no launch is to blame. */
 void judgement_add_failure(struct judgement *judgement, enum cause cause, uint64_t call, uint64_t launch,

@@ -1,7 +1,10 @@
+#include "judge/comparison.h"
 #include "judge/findings.h"
+#include "judge/flow.h"
 #include "tool/message.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_REMARKS = 1000 };
@@ -24,6 +27,8 @@ static const struct {
               [CAUSE_DEPENDS_ON_UNWRITTEN] = {"depends_on_unwritten", OUTCOME_DIFFER},
               [CAUSE_VARIES] = {"varies", OUTCOME_DIFFER},
               [CAUSE_INVALID_ACCESS] = {"invalid_access", OUTCOME_DIFFER},
+              [CAUSE_UNDEFINED] = {"undefined_behaviour", OUTCOME_DIFFER},
+              [CAUSE_PROBE] = {"status", OUTCOME_DIFFER},
               [CAUSE_CRASH] = {"crash", OUTCOME_CRASHED},
               [CAUSE_HANG] = {"hang", OUTCOME_HUNG}};
 
@@ -38,7 +43,7 @@ const char *outcome_name(enum outcome outcome) {
 void *judge_allocate(size_t size) {
     void *memory = calloc(1, size);
     if (!memory)
-        abort();
+        message_out_of_memory();
     return memory;
 }
 
@@ -62,7 +67,7 @@ void remarks_add(struct remarks *remarks, const char *text, uint64_t call) {
     }
     struct remark *added = buffer_extend(&remarks->items, sizeof *added);
     if (!added)
-        abort();
+        message_out_of_memory();
     *added = (struct remark){judge_copy(text), 1, call, call};
 }
 
@@ -74,7 +79,14 @@ void remark_print(struct buffer *out, const struct remark *remark) {
     buffer_puts(out, remark->text);
 }
 
-static void remarks_free(struct remarks *remarks) {
+bool remarks_has(const struct remarks *remarks, const char *text) {
+    for (size_t i = 0; i < remarks_count(remarks); i++)
+        if (!strcmp(BUFFER_ITEMS(&remarks->items, struct remark)[i].text, text))
+            return true;
+    return false;
+}
+
+void remarks_free(struct remarks *remarks) {
     for (size_t i = 0; i < remarks_count(remarks); i++)
         free(BUFFER_ITEMS(&remarks->items, struct remark)[i].text);
     buffer_free(&remarks->items);
@@ -97,6 +109,7 @@ void findings_clear(struct findings *findings) {
     remarks_free(&findings->reasons);
     remarks_free(&findings->differing_kernels);
     remarks_free(&findings->varying_kernels);
+    remarks_free(&findings->unread_kernels);
     *findings = (struct findings){.wanted_fill = {-1, -1}};
 }
 
@@ -120,6 +133,7 @@ void judgement_free(struct judgement *judgement) {
     remarks_free(&judgement->adaptations);
     remarks_free(&judgement->failures);
     difference_free(&judgement->failure);
+    free(judgement->stand_in_for);
     free(judgement);
 }
 
@@ -137,9 +151,36 @@ void judgement_add_adaptation(struct judgement *judgement, const char *text) {
     remarks_add(&judgement->adaptations, text, 0);
 }
 
+void judgement_set_stand_in(struct judgement *judgement, const char *recorded) {
+    free(judgement->stand_in_for);
+    judgement->stand_in_for = judge_copy(recorded);
+}
+
+void judgement_set_unwritten(struct judgement *judgement, struct trace *trace, uint64_t memory) {
+    struct difference *first = &judgement->findings.first;
+    struct database *database = &trace->database;
+    struct buffer text = {0};
+    first->unwritten_memory = memory;
+    first->unwritten_launch = flow_first_reader(trace, memory);
+    char *kernel = comparison_kernel_name(trace, first->unwritten_launch);
+    char *kind = database_text(
+        database, DATABASE_SQL(database, "SELECT kind FROM memory WHERE id = ?", value_number(memory)));
+    buffer_printf(&text, "%sit changes with what %s %" PRIu64 " holds when it is made",
+                  first->in_reference ? "in the reference, " : "", kind ? kind : "object", memory);
+    if (kernel)
+        buffer_printf(&text, "; launch %" PRIu64 ", kernel %s, is the first to be given that",
+                      first->unwritten_launch, kernel);
+    free(first->text);
+    first->text = text.data;
+    free(kernel);
+    free(kind);
+}
+
 /* Whether a failure of this cause at this call is the one to report, rather than `other`. */
 static bool comes_first(enum cause cause, uint64_t call, const struct difference *other) {
     enum outcome outcome = CAUSES[cause].outcome, rival = CAUSES[other->cause].outcome;
+    if (outcome == rival && (cause == CAUSE_PROBE) != (other->cause == CAUSE_PROBE))
+        return cause != CAUSE_PROBE;
     return outcome != rival ? outcome > rival : call < other->call;
 }
 
@@ -184,7 +225,7 @@ void judgement_print(const struct judgement *judgement, FILE *out, bool json) {
     struct buffer report = {0};
     (json ? report_json : report_text)(&report, judgement);
     if (report.failed)
-        abort();
+        message_out_of_memory();
     fputs(buffer_text(&report), out);
     buffer_free(&report);
 }

@@ -114,7 +114,11 @@ static void put_difference(struct buffer *out, const char *key, const struct dif
     } else {
         put_raw(out, "memory", "null");
         put_raw(out, "offset", "null");
-        put_text(out, "message", difference->text);
+    }
+    put_text(out, "message", difference->text);
+    if (difference->cause == CAUSE_DEPENDS_ON_UNWRITTEN) {
+        put_number_if(out, "unwritten_memory", difference->unwritten_memory, difference->unwritten_memory);
+        put_number_if(out, "unwritten_launch", difference->unwritten_launch, difference->unwritten_launch);
     }
     buffer_puts(out, "}");
 }
@@ -125,6 +129,7 @@ static void put_spreads(struct buffer *out, const struct findings *findings) {
         const struct spread *spread = &BUFFER_ITEMS(&findings->spreads, struct spread)[i];
         put_raw(out, NULL, "{");
         put_text(out, "kernel", spread->kernel);
+        put_number(out, "program", spread->program);
         put_number(out, "launches", spread->launches);
         put_real(out, "min_ns", spread->least_ns);
         put_real(out, "median_ns", spread->median_ns);
@@ -145,6 +150,7 @@ static void put_diff(struct buffer *out, const struct judgement *judgement) {
         put_text(out, "kernel", times[i].kernel);
         for (int side = 0; side < SIDES; side++) {
             put_raw(out, KEYS[side], "{");
+            put_number_if(out, "program", times[i].programs[side], times[i].programs[side]);
             put_number(out, "launches", times[i].launches[side]);
             put_real(out, "total_ns", times[i].total_ns[side] > 0 ? times[i].total_ns[side] : NAN);
             buffer_puts(out, "}");
@@ -152,6 +158,7 @@ static void put_diff(struct buffer *out, const struct judgement *judgement) {
         buffer_puts(out, "}");
     }
     buffer_puts(out, "]");
+    put_text(out, "kernel_times_note", TIMES_NOTE);
     if (!parting)
         return;
     put_raw(out, "parting", "{");
@@ -171,6 +178,7 @@ void report_json(struct buffer *out, const struct judgement *judgement) {
     put_text(out, "verdict", outcome_name(judgement_outcome(judgement)));
     put_text(out, "device", findings->devices[TESTED]);
     put_text(out, "reference_device", findings->devices[REFERENCE]);
+    put_text(out, "stand_in_for", judgement->stand_in_for);
     put_text(out, "tolerance", buffer_text(&findings->tolerance));
     put_number(out, "compared", findings->compared);
     put_number(out, "differing", findings->differing);
@@ -184,6 +192,7 @@ void report_json(struct buffer *out, const struct judgement *judgement) {
     put_remarks(out, "reasons", &judgement->reasons, &findings->reasons);
     put_remarks(out, "adaptations", &judgement->adaptations, NULL);
     put_remarks(out, "varying_kernels", &findings->varying_kernels, NULL);
+    put_remarks(out, "unread_kernels", &findings->unread_kernels, NULL);
     if (findings->isolated)
         put_remarks(out, "differing_kernels", &findings->differing_kernels, NULL);
     if (findings->repeated)

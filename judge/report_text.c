@@ -12,6 +12,8 @@ static const char *const EXPLANATIONS[] = {
     [CAUSE_DEPENDS_ON_UNWRITTEN] = "the result depends on memory that nothing wrote",
     [CAUSE_VARIES] = "the result varies from run to run",
     [CAUSE_INVALID_ACCESS] = "a kernel made an invalid memory access",
+    [CAUSE_UNDEFINED] = "a kernel did what OpenCL leaves undefined",
+    [CAUSE_PROBE] = "a status code differs",
     [CAUSE_CRASH] = "the run crashed",
     [CAUSE_HANG] = "the run hung"};
 
@@ -133,7 +135,7 @@ static void put_spreads(struct buffer *out, const struct findings *findings) {
                       text_duration(spread->least_ns).text, text_duration(spread->median_ns).text,
                       text_duration(spread->most_ns).text);
         put_text(out, spread->kernel);
-        buffer_puts(out, "\n");
+        buffer_printf(out, " (program %" PRIu64 ")\n", spread->program);
     }
 }
 
@@ -153,10 +155,12 @@ static void put_kernel_times(struct buffer *out, const struct judgement *judgeme
         else
             buffer_printf(out, "%7s  ", "-");
         put_text(out, times[i].kernel);
-        buffer_puts(out, "\n");
+        buffer_printf(out, " (program %" PRIu64 ")\n",
+                      times[i].programs[times[i].programs[REFERENCE] ? REFERENCE : TESTED]);
     }
     if (count > LISTED)
         buffer_printf(out, "and %zu more kernels, which --json lists\n", count - LISTED);
+    put_line(out, "noise:", count ? TIMES_NOTE : NULL);
 }
 
 static void put_parting(struct buffer *out, const struct parting *parting) {
@@ -168,6 +172,25 @@ static void put_parting(struct buffer *out, const struct parting *parting) {
         put_text(out, parting->texts[side] ? parting->texts[side] : "no further command");
         buffer_puts(out, "\n");
     }
+}
+
+static void put_unread(struct buffer *out, const struct remarks *kernels) {
+    struct buffer line = {0};
+    for (size_t i = 0; i < remarks_count(kernels); i++)
+        buffer_printf(&line, "%s%s", i ? ", " : "no compared result holds the output of ",
+                      BUFFER_ITEMS(&kernels->items, struct remark)[i].text);
+    put_line(out, "unread:", buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void put_verdict(struct buffer *out, const struct judgement *judgement) {
+    struct buffer line = {0};
+    buffer_puts(&line, outcome_name(judgement_outcome(judgement)));
+    if (judgement->stand_in_for)
+        buffer_printf(&line, ", on %s, which stands in for the recorded %s",
+                      judgement->findings.devices[TESTED], judgement->stand_in_for);
+    put_line(out, "verdict:", buffer_text(&line));
+    buffer_free(&line);
 }
 
 void report_text(struct buffer *out, const struct judgement *judgement) {
@@ -191,6 +214,7 @@ void report_text(struct buffer *out, const struct judgement *judgement) {
         put_remarks(out, "failed:", &judgement->failures, LISTED);
     put_remarks(out, "differs:", &findings->differing_kernels, SIZE_MAX);
     put_remarks(out, "varies:", &findings->varying_kernels, SIZE_MAX);
+    put_unread(out, &findings->unread_kernels);
     put_remarks(out, "unjudged:", &judgement->reasons, LISTED);
     put_remarks(out, "unjudged:", &findings->reasons, LISTED);
     buffer_printf(out, "%-11s%" PRIu64 " compared, %" PRIu64 " differing", "results:", findings->compared,
@@ -200,5 +224,5 @@ void report_text(struct buffer *out, const struct judgement *judgement) {
     if (findings->unwritten_bytes)
         buffer_printf(out, "; %" PRIu64 " unwritten bytes left out", findings->unwritten_bytes);
     buffer_puts(out, "\n");
-    put_line(out, "verdict:", outcome_name(judgement_outcome(judgement)));
+    put_verdict(out, judgement);
 }

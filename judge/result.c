@@ -1,6 +1,7 @@
 #include "judge/result.h"
 
 #include "judge/findings.h"
+#include "tool/message.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,6 +34,9 @@ void result_start(struct result *result, const struct judge_request *request, bo
     *result = (struct result){.request = request,
                               .remembered = judge_allocate(REMEMBERED_TALLIES * sizeof *result->remembered)};
     runs_start(&result->runs, request, fills);
+    char *derived = trace_text(request->calls, "derived");
+    result->is_extract = derived && !strncmp(derived, "extract", strlen("extract"));
+    free(derived);
 }
 
 void result_end(struct result *result) {
@@ -55,8 +59,7 @@ static bool place(struct result *result) {
         writers_start(&result->writers, result->request->calls, &result->request->tolerance);
     result->walking = true;
     if (!writers_advance(&result->writers, data->call))
-        return error_set(&database->error, "%s is damaged: call %" PRIu64 " has a result but is missing",
-                         database->path, data->call);
+        return database_damaged(database, "call %" PRIu64 " has a result but is missing", data->call);
 
     const struct memory *memory = objects_memory(&walk->objects, data->memory);
     struct region region = region_linear(data->memory, data->offset, data->size), shaped = {0};
@@ -88,8 +91,8 @@ static struct stretch stretch_at(const struct result *result, uint64_t position)
     } else if (result->own.launch && result->own.argument < DATA_INDIRECT) {
         span.writer = result->own;
     } else if (result->own.launch) {
-        span.writer =
-            (struct writer){WRITER_LAUNCH, result->own.launch, result->own.argument, span.writer.layout};
+        span.writer = (struct writer){WRITER_LAUNCH, result->own.launch, result->own.argument,
+                                      .layout = span.writer.layout};
     }
     if (!span.writer.launch && span.writer.layout.element.type == ELEMENT_BYTES)
         span.writer.layout.base = result->memory.offset;
@@ -100,7 +103,14 @@ static struct stretch stretch_at(const struct result *result, uint64_t position)
 }
 
 struct writer result_writer(const struct result *result, uint64_t position) {
-    return stretch_at(result, position).writer;
+    struct stretch stretch = stretch_at(result, position);
+    struct writer writer = stretch.writer;
+    if (writer.fourth_launch && writer.layout.padded &&
+        stretch.in_layout / element_size(writer.layout.element) % 4 == 3) {
+        writer.launch = writer.fourth_launch;
+        writer.argument = writer.fourth_argument;
+    }
+    return writer;
 }
 
 /* The numbers from the one that holds `position` to the one that holds the chunk's last byte, as far as they
@@ -113,7 +123,10 @@ static struct block block_at(const struct result *result, const struct pass *pas
                           .layout = stretch.writer.layout,
                           .writer = stretch.writer.kind,
                           .rule = tolerance_rule(&request->tolerance, request->same_device),
-                          .same_code = request->same_device && request->same_kernels,
+                          .fourth_is_data = stretch.writer.fourth_launch,
+                          .same_device = request->same_device,
+                          .same_kernels = request->same_kernels,
+                          .holds_fill = result->is_extract,
                           .repeated = request->repeated,
                           .cells = pass->cells,
                           .origin = chunk * CHUNK_SIZE - VIEW_MARGIN,
@@ -136,8 +149,9 @@ static struct block block_at(const struct result *result, const struct pass *pas
 
 static struct hash key_of(struct result *result, const struct block *block, size_t chunk) {
     struct element element = block->layout.element;
-    uint64_t words[] = {element.type,      element.lanes, element.normalized, block->layout.padded,
-                        block->first_lane, block->writer, block->cut,         block->cells != NULL};
+    uint64_t words[] = {element.type,         element.lanes,        element.normalized,
+                        block->layout.padded, block->first_lane,    block->writer,
+                        block->cut,           block->cells != NULL, block->fourth_is_data};
     buffer_clear(&result->key);
     buffer_append(&result->key, words, sizeof words);
     for (const struct run *run = result->runs.items; run < result->runs.items + result->runs.count; run++) {
@@ -145,7 +159,7 @@ static struct hash key_of(struct result *result, const struct block *block, size
         buffer_append(&result->key, &hash, sizeof hash);
     }
     if (result->key.failed)
-        abort();
+        message_out_of_memory();
     return hash_bytes(result->key.data, result->key.size);
 }
 
@@ -226,6 +240,7 @@ void result_measure(struct result *result, bool latent, struct difference *diffe
 
     difference->memory = result->memory;
     difference->size = size;
+    difference->result = result->data;
     difference->numbers = tally.numbers;
     difference->relative_l2 =
         tally.error_squares ? (double)sqrtl(tally.error_squares / tally.reference_squares) : 0;

@@ -16,7 +16,7 @@ struct result {
     /* The rest is private. */
     const struct judge_request *request;
     struct writers writers;
-    bool walking;
+    bool walking, is_extract;
     struct remembered *remembered;
     struct buffer key;
 };

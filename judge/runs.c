@@ -41,14 +41,17 @@ bool runs_select(struct runs *runs, int side, uint64_t call, const struct data *
     *views = (struct views){.first = first->view, .again = views->again, .fill = first->fill};
     runs->size = data->size;
     for (struct run *run = first; run < end; run++) {
-        bool again = run->fill == first->fill, other = run->fill >= 0 && first->fill >= 0 && !views->other;
-        run->used = (again || other) &&
+        bool again = run->fill == first->fill, nans = run->fill == FILL_NAN,
+             other = run->fill >= 0 && first->fill >= 0 && !views->other;
+        run->used = (again || nans || other) &&
                     trace_payload(run->trace, call, data->role, data->index, &run->payload) &&
                     run->payload.data.size == data->size;
         if (run == first || !run->used)
             continue;
         if (again) {
             views->again[views->again_count++] = run->view;
+        } else if (nans) {
+            views->nans = run->view;
         } else {
             views->other = run->view;
             views->other_fill = run->fill;
@@ -62,8 +65,8 @@ void runs_compare_tested_alone(struct runs *runs) {
     struct views *reference = &runs->views[REFERENCE];
     for (size_t i = 0; i < runs->first[TESTED]; i++)
         runs->items[i].used = false;
-    *reference =
-        (struct views){tested->first, tested->other, reference->again, 0, tested->fill, tested->other_fill};
+    *reference = (struct views){tested->first, tested->other,     tested->nans, reference->again, 0,
+                                tested->fill,  tested->other_fill};
 }
 
 static struct hash tested_hash(const struct runs *runs, size_t chunk) {

@@ -1,6 +1,9 @@
 #include "judge/tally.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "judge/findings.h"
 
 /* One lane of a block. Sets of its bytes are bit masks. */
 struct lane {
@@ -8,7 +11,8 @@ struct lane {
     size_t at, size;
     unsigned all;
     uint64_t all_bits;
-    double typical; /* of the block; negative until needed */
+    bool surveyed;
+    struct rounding_noise noise; /* of the block, once it is surveyed */
 };
 
 static uint64_t bits_of(const struct lane *lane, const unsigned char *view) {
@@ -44,26 +48,63 @@ static unsigned bytes_in_runs(const struct lane *lane, const struct views *views
     return mask;
 }
 
-/* Whether two views agree, leaving some bytes out. What remains of a number is compared exactly. */
-static bool agree(struct lane *lane, const unsigned char *a, const unsigned char *b, unsigned left_out) {
+static uint32_t lane_number(const struct lane *lane) {
+    const struct block *block = lane->block;
+    return (block->first_lane + (lane->at - block->start) / lane->size) %
+           (block->layout.element.lanes + block->layout.padded);
+}
+
+static bool is_fourth(const struct lane *lane) {
+    return lane->block->layout.padded && lane_number(lane) == 3;
+}
+
+static bool is_all_fill(const struct lane *lane, const unsigned char *view) {
+    return bytes_equal_to(lane, view, FILL_FIRST) == lane->all;
+}
+
+static void survey(struct lane *lane) {
+    const struct block *block = lane->block;
+    const unsigned char *reference = block->sides[REFERENCE].first, *tested = block->sides[TESTED].first;
+    struct rounding_pair *pairs = judge_allocate((block->end - block->start) / lane->size * sizeof *pairs);
+    size_t count = 0;
+    struct lane each = *lane;
+    for (each.at = block->start; each.at < block->end; each.at += each.size)
+        if (!is_fourth(&each) && !is_all_fill(&each, reference) && !is_all_fill(&each, tested))
+            pairs[count++] = (struct rounding_pair){rounding_value(reference + each.at, each.size),
+                                                    rounding_value(tested + each.at, each.size)};
+    lane->noise = rounding_survey(pairs, count, lane->size);
+    lane->surveyed = true;
+    free(pairs);
+}
+
+/* Compares two views, leaving some bytes out. What remains of a number is compared exactly. */
+static enum closeness compare(struct lane *lane, const unsigned char *a, const unsigned char *b,
+                              unsigned left_out) {
     const struct block *block = lane->block;
     struct element element = block->layout.element;
     if (identical(lane, a, b))
-        return true;
+        return CLOSE;
     if (left_out) {
         for (size_t i = 0; i < lane->size; i++)
             if (!(left_out >> i & 1) && a[lane->at + i] != b[lane->at + i])
-                return false;
-        return true;
+                return FAR;
+        return CLOSE;
     }
-    if (tolerance_passes(block->rule, element, a + lane->at, b + lane->at, lane->typical))
-        return true;
-    if (lane->typical >= 0 || block->rule.kind != RULE_DEFAULT || !element_is_float(element))
-        return false;
-    lane->typical = tolerance_typical(element, block->sides[REFERENCE].first + block->start,
-                                      block->sides[TESTED].first + block->start,
-                                      (block->end - block->start) / lane->size);
-    return tolerance_passes(block->rule, element, a + lane->at, b + lane->at, lane->typical);
+    enum closeness closeness =
+        tolerance_judge(block->rule, element, a + lane->at, b + lane->at, &lane->noise);
+    if (closeness == CLOSE || lane->surveyed || block->rule.kind != RULE_DEFAULT ||
+        !element_is_float(element))
+        return closeness;
+    survey(lane);
+    return tolerance_judge(block->rule, element, a + lane->at, b + lane->at, &lane->noise);
+}
+
+static bool agree(struct lane *lane, const unsigned char *a, const unsigned char *b, unsigned left_out) {
+    return compare(lane, a, b, left_out) == CLOSE;
+}
+
+static bool is_same_code(const struct block *block) {
+    return block->same_device && block->same_kernels;
 }
 
 /* Which bytes of a lane nothing wrote. */
@@ -80,7 +121,7 @@ static void weigh_one_fill(const struct lane *lane, unsigned there, unsigned her
     const struct views *reference = &block->sides[REFERENCE], *tested = &block->sides[TESTED];
     enum element_type type = block->layout.element.type;
     unsigned runs = bytes_in_runs(lane, reference, there);
-    found->left_out = here & (block->same_code ? there : runs);
+    found->left_out = here & (is_same_code(block) ? there : runs);
     found->unsure = there & here;
     if (there != lane->all)
         return;
@@ -112,7 +153,7 @@ static struct unwritten find_unwritten(const struct lane *lane) {
         found.left_out = there;
     } else if (reference->fill >= 0) {
         weigh_one_fill(lane, there, here, &found);
-    } else if (block->writer == WRITER_NONE || (block->writer != WRITER_HOST && block->same_code)) {
+    } else if (block->writer == WRITER_NONE || (block->writer != WRITER_HOST && is_same_code(block))) {
         found.left_out = here;
     } else if (block->writer != WRITER_HOST) {
         found.unsure = here;
@@ -133,14 +174,14 @@ static void add_squares(struct tally *tally, const struct lane *lane, const unsi
     tally->error_squares += error * error;
 }
 
-static uint32_t lane_number(const struct lane *lane) {
-    const struct block *block = lane->block;
-    return (block->first_lane + (lane->at - block->start) / lane->size) %
-           (block->layout.element.lanes + block->layout.padded);
-}
+/* What the further runs of each side show of a lane. */
+struct stability {
+    const unsigned char *depends[SIDES]; /* a run with another fill that disagrees with the first, or NULL */
+    const unsigned char *varies[SIDES];  /* the same for a run with the same fill */
+};
 
 static void add_deviation(struct tally *tally, bool latent, const struct lane *lane, enum cause cause,
-                          const unsigned char *view) {
+                          const unsigned char *view, const struct stability *stability) {
     const struct block *block = lane->block;
     struct deviation *deviation = latent ? &tally->latent : &tally->wrong;
     struct element element = block->layout.element;
@@ -160,16 +201,42 @@ static void add_deviation(struct tally *tally, bool latent, const struct lane *l
     struct sample *sample = &deviation->samples[deviation->sample_count++];
     *sample =
         (struct sample){.position = lane->at, .lane = lane_number(lane), .cause = cause, .element = element};
+    sample->in_reference = !stability->depends[TESTED];
+    const struct views *side = &block->sides[sample->in_reference ? REFERENCE : TESTED];
+    sample->fill =
+        side->nans && stability->depends[side - block->sides] == side->nans ? FILL_NAN : side->other_fill;
     memcpy(sample->reference, reference, lane->size);
     memcpy(sample->tested, tested, lane->size);
 }
 
-/* A run with the first one's fill that disagrees with it, or NULL. */
-static const unsigned char *find_varying(struct lane *lane, const struct views *views, unsigned left_out) {
-    for (size_t i = 0; i < views->again_count; i++)
-        if (!agree(lane, views->first, views->again[i], left_out))
-            return views->again[i];
-    return NULL;
+static struct stability find_stability(struct lane *lane, const struct unwritten *unwritten) {
+    unsigned skipped = unwritten->left_out | unwritten->unsure;
+    struct stability found = {0};
+    for (int side = 0; side < SIDES; side++) {
+        const struct views *views = &lane->block->sides[side];
+        const unsigned char *others[] = {views->other, views->nans};
+        for (size_t i = 0; !found.depends[side] && i < COUNT_OF(others); i++)
+            if (others[i] && !agree(lane, views->first, others[i], skipped | unwritten->shown[side]))
+                found.depends[side] = others[i];
+        for (size_t i = 0; !found.varies[side] && i < views->again_count; i++)
+            if (!agree(lane, views->first, views->again[i], skipped))
+                found.varies[side] = views->again[i];
+    }
+    return found;
+}
+
+/* A store of three lanes may leave anything in the fourth. If an earlier launch put a value there, a steady
+ * difference is that launch's on one device; between two, it may be either. Returns whether this settles the
+ * lane. */
+static bool excuse_padding(struct tally *tally, const struct lane *lane, bool is_steady) {
+    const struct block *block = lane->block;
+    if (!is_fourth(lane) || block->rule.asked->exact)
+        return false;
+    if (!block->fourth_is_data || !is_steady)
+        tally->unwritten += lane->size;
+    else if (!block->same_device)
+        tally->doubtful++;
+    return !block->fourth_is_data || !is_steady || !block->same_device;
 }
 
 static void judge_lane(struct tally *tally, struct lane *lane) {
@@ -182,46 +249,46 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
         tally->unsure += __builtin_popcount(unwritten.unsure);
         return;
     }
-    const unsigned char *varying[SIDES], *shown = sides[TESTED].first;
-    bool depends[SIDES];
-    for (int side = 0; side < SIDES; side++) {
-        const struct views *views = &sides[side];
-        depends[side] =
-            views->other && !agree(lane, views->first, views->other, skipped | unwritten.shown[side]);
-        varying[side] = find_varying(lane, views, skipped);
-    }
-    bool right =
-        agree(lane, sides[REFERENCE].first, shown, skipped) && !(unwritten.missed && sides[TESTED].other);
-    bool sound = right && !depends[REFERENCE] && !depends[TESTED] && !varying[REFERENCE] && !varying[TESTED];
-    if (!sound && block->layout.padded && !block->rule.asked->exact && lane_number(lane) == 3) {
-        tally->unwritten += lane->size;
+    struct stability s = find_stability(lane, &unwritten);
+    const unsigned char *shown = sides[TESTED].first;
+    bool depends = s.depends[REFERENCE] || s.depends[TESTED],
+         varies = s.varies[REFERENCE] || s.varies[TESTED];
+    enum closeness closeness =
+        unwritten.missed && sides[TESTED].other ? FAR : compare(lane, sides[REFERENCE].first, shown, skipped);
+    bool sound = closeness == CLOSE && !depends && !varies;
+    if (!sound && excuse_padding(tally, lane, !depends && !varies))
         return;
-    }
     if (!sound && block->cut && !unwritten.missed) {
         tally->cut += lane->size;
         return;
     }
-    tally->numbers++;
     for (int side = 0; side < SIDES; side++) {
-        tally->depends[side] |= depends[side];
-        tally->varies[side] |= varying[side] != NULL;
+        tally->depends[side] |= s.depends[side] != NULL;
+        tally->varies[side] |= s.varies[side] != NULL;
     }
-    if (!right) {
+    if (!block->same_kernels && !s.depends[TESTED] && !s.varies[TESTED] && !unwritten.missed &&
+        (depends || (varies && closeness != CLOSE))) {
+        tally->unreliable++;
+        return;
+    }
+    tally->numbers++;
+    if (closeness == FAR) {
         add_deviation(tally, false, lane,
-                      varying[REFERENCE] || varying[TESTED]   ? CAUSE_VARIES
-                      : depends[REFERENCE] || depends[TESTED] ? CAUSE_DEPENDS_ON_UNWRITTEN
-                      : unwritten.missed                      ? CAUSE_NOT_WRITTEN
-                                                              : CAUSE_VALUE,
-                      shown);
-    } else if (block->repeated && varying[TESTED]) {
-        add_deviation(tally, false, lane, CAUSE_VARIES, shown = varying[TESTED]);
-    } else if (depends[REFERENCE] || depends[TESTED]) {
-        shown = sides[depends[TESTED] ? TESTED : REFERENCE].other;
-        add_deviation(tally, true, lane, CAUSE_DEPENDS_ON_UNWRITTEN, shown);
+                      varies             ? CAUSE_VARIES
+                      : depends          ? CAUSE_DEPENDS_ON_UNWRITTEN
+                      : unwritten.missed ? CAUSE_NOT_WRITTEN
+                                         : CAUSE_VALUE,
+                      shown, &s);
+    } else if (block->repeated && s.varies[TESTED]) {
+        add_deviation(tally, false, lane, CAUSE_VARIES, shown = s.varies[TESTED], &s);
+    } else if (depends) {
+        shown = s.depends[s.depends[TESTED] ? TESTED : REFERENCE];
+        add_deviation(tally, true, lane, CAUSE_DEPENDS_ON_UNWRITTEN, shown, &s);
     } else {
         tally->unwritten += __builtin_popcount(unwritten.left_out);
         tally->unsure += __builtin_popcount(unwritten.unsure);
-        tally->inexact += !skipped && !identical(lane, sides[REFERENCE].first, shown);
+        tally->doubtful += closeness == DOUBTFUL;
+        tally->inexact += closeness == CLOSE && !skipped && !identical(lane, sides[REFERENCE].first, shown);
     }
     if (block->cells && !skipped)
         add_squares(tally, lane, shown);
@@ -230,7 +297,8 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
 /* Whether every run of a side shows the same bytes as `expected`, which do not start with its fill. */
 static bool side_shows(const struct lane *lane, const struct views *views, const unsigned char *expected) {
     bool same = expected[lane->at] != views->fill && identical(lane, views->first, expected) &&
-                (!views->other || identical(lane, views->other, expected));
+                (!views->other || identical(lane, views->other, expected)) &&
+                (!views->nans || identical(lane, views->nans, expected));
     for (size_t i = 0; same && i < views->again_count; i++)
         same = identical(lane, views->again[i], expected);
     return same;
@@ -238,11 +306,16 @@ static bool side_shows(const struct lane *lane, const struct views *views, const
 
 void tally_block(struct tally *tally, const struct block *block) {
     size_t size = element_size(block->layout.element);
-    struct lane lane = {block, block->start, size, (1u << size) - 1, UINT64_MAX >> (64 - 8 * size), -1};
+    struct lane lane = {block, block->start, size, (1u << size) - 1,
+                        .all_bits = UINT64_MAX >> (64 - 8 * size)};
     for (; lane.at < block->end; lane.at += size) {
         const unsigned char *expected = block->sides[REFERENCE].first;
-        if (side_shows(&lane, &block->sides[TESTED], expected) &&
-            side_shows(&lane, &block->sides[REFERENCE], expected)) {
+        if (block->holds_fill && block->cells && is_all_fill(&lane, block->sides[TESTED].first) &&
+            bytes_in_runs(&lane, &(struct views){expected, .fill = FILL_FIRST}, lane.all) &&
+            is_all_fill(&lane, expected)) {
+            tally->unwritten += size;
+        } else if (side_shows(&lane, &block->sides[TESTED], expected) &&
+                   side_shows(&lane, &block->sides[REFERENCE], expected)) {
             tally->numbers++;
             if (block->cells)
                 add_squares(tally, &lane, expected);
@@ -268,6 +341,8 @@ void tally_add(struct tally *total, const struct tally *part) {
     total->unwritten += part->unwritten;
     total->unsure += part->unsure;
     total->cut += part->cut;
+    total->doubtful += part->doubtful;
+    total->unreliable += part->unreliable;
     total->error_squares += part->error_squares;
     total->reference_squares += part->reference_squares;
     for (int side = 0; side < SIDES; side++) {

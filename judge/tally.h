@@ -10,6 +10,7 @@ enum { REFERENCE, TESTED, SIDES };
 struct views {
     const unsigned char *first;
     const unsigned char *other;  /* of a run with another fill, or NULL */
+    const unsigned char *nans;   /* of a run with FILL_NAN, or NULL */
     const unsigned char **again; /* of more runs with the first one's fill */
     size_t again_count;
     int fill, other_fill; /* -1 for none */
@@ -24,8 +25,10 @@ struct block {
     bool cut; /* these are some of the bytes of a number that a tolerance applies to */
 
     struct rule rule;
-    bool same_code; /* the same kernels ran on the same device, so they wrote the same bytes */
-    bool repeated;  /* varying between tested runs is a difference in itself */
+    bool fourth_is_data;            /* the layout is padded, but an earlier launch wrote all four lanes */
+    bool same_device, same_kernels; /* with both, the two sides wrote the same bytes */
+    bool holds_fill; /* the trace itself writes FILL_FIRST where nothing else does, as an extract does */
+    bool repeated;   /* varying between tested runs is a difference in itself */
 
     /* If set, also sums squares, and counts wrong and latent numbers in the cell
      * (origin + their place in the views) / cell_size of the respective map. */
@@ -42,6 +45,9 @@ struct tally {
     uint64_t unwritten;      /* bytes left out */
     uint64_t unsure;         /* bytes that may be a difference or unwritten in the reference */
     uint64_t cut;            /* differing bytes of numbers that lie partly outside the result */
+    uint64_t doubtful;       /* numbers whose difference may be rounding or padding, and may be a fault */
+    uint64_t
+        unreliable; /* numbers that the reference's kernels leave to chance, and the changed ones do not */
     long double error_squares, reference_squares;
     bool depends[SIDES], varies[SIDES]; /* on the fill; between runs with the same fill */
 };

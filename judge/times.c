@@ -26,11 +26,15 @@ void times_measure_spread(struct findings *findings, const struct judge_request 
     struct database *database = &request->calls->database;
     size_t count = request->tested.count;
     double *totals = judge_allocate(count * sizeof *totals);
-    sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT " KERNEL ", call_id FROM launches ORDER BY 1, 2");
+    sqlite3_stmt *row =
+        DATABASE_QUERY(database, "SELECT " KERNEL ", call_id, program FROM launches ORDER BY 1, 3, 2");
     for (bool more = database_step(database, row); more;) {
-        struct spread spread = {.kernel = judge_copy(kernel_of(row))};
+        struct spread spread = {.kernel = judge_copy(kernel_of(row)),
+                                .program = sqlite3_column_int64(row, 2)};
         memset(totals, 0, count * sizeof *totals);
-        for (; more && !strcmp(spread.kernel, kernel_of(row)); more = database_step(database, row)) {
+        for (; more && !strcmp(spread.kernel, kernel_of(row)) &&
+               spread.program == (uint64_t)sqlite3_column_int64(row, 2);
+             more = database_step(database, row)) {
             spread.launches++;
             for (size_t i = 0; i < count; i++)
                 totals[i] += duration_of(request->tested.runs[i], sqlite3_column_int64(row, 1));
@@ -57,7 +61,7 @@ void times_compare(struct judgement *judgement, struct trace *a, struct trace *b
     for (int side = 0; side < SIDES; side++) {
         rows[side] =
             DATABASE_QUERY(databases[side], "SELECT " KERNEL ", count(*), total(CAST(duration_ns AS INTEGER))"
-                                            " FROM launches GROUP BY 1 ORDER BY 1");
+                                            ", program FROM launches GROUP BY 1, 4 ORDER BY 1, 4");
         more[side] = database_step(databases[side], rows[side]);
     }
     while (more[0] || more[1]) {
@@ -66,6 +70,7 @@ void times_compare(struct judgement *judgement, struct trace *a, struct trace *b
         for (int side = 0; side < SIDES; side++) {
             if (!more[side] || strcmp(time.kernel, kernel_of(rows[side])) != 0)
                 continue;
+            time.programs[side] = sqlite3_column_int64(rows[side], 3);
             time.launches[side] = sqlite3_column_int64(rows[side], 1);
             time.total_ns[side] = sqlite3_column_double(rows[side], 2);
             more[side] = database_step(databases[side], rows[side]);

@@ -1,6 +1,7 @@
 /* When two numbers count as the same. docs/comparing.md states these rules for users. */
 #pragma once
 
+#include "core/rounding.h"
 #include "judge/judge.h"
 
 enum rule_kind { RULE_EXACT, RULE_DEFAULT, RULE_GIVEN };
@@ -18,13 +19,9 @@ void tolerance_describe(struct buffer *out, struct rule rule);
 /* Whether a difference in one lane of this type may ever pass. */
 bool tolerance_applies(struct rule rule, struct element element);
 
-/* Compares one lane. Only the default rule uses `typical`, from tolerance_typical(). */
-bool tolerance_passes(struct rule rule, struct element element, const void *reference, const void *tested,
-                      double typical);
-
-/* The magnitude that the errors of `count` neighbouring floats are measured against where a result cancels
- * to nearly zero. Neither outliers nor sentinels, however many, inflate it. */
-double tolerance_typical(struct element element, const void *reference, const void *tested, size_t count);
+/* Compares one lane. Only the default rule uses `noise`, as rounding_judge() does. */
+enum closeness tolerance_judge(struct rule rule, struct element element, const void *reference,
+                               const void *tested, const struct rounding_noise *noise);
 
 /* The type that --type gives to a memory object or to a kernel's argument, or NULL. */
 const struct element *tolerance_type_of_memory(const struct tolerance *asked, const struct memory *memory);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tool/message.h"
+
 /* Past these, an object or a rectangle is followed as one piece, which can only make a comparison stricter or
  * blame another launch. */
 enum { MAX_SPANS = 1 << 14, MAX_ROWS = 1 << 13 };
@@ -63,7 +65,7 @@ static void put(struct writers *writers, uint64_t root, struct span span) {
     if (!spans && (spans = table_add(&writers->roots, root, sizeof *spans)))
         buffer_append(spans, &(struct span){0, UINT64_MAX, NOBODY}, sizeof span);
     if (!spans || !buffer_reserve(spans, 2 * sizeof span) || !spans->size)
-        abort();
+        message_out_of_memory();
     if (span.start >= span.end)
         return;
     struct span *items = BUFFER_ITEMS(spans, struct span), pieces[3];
@@ -117,7 +119,8 @@ struct writer writers_of_use(const struct writers *writers, const struct kernel 
                  : NULL;
     struct writer writer = {
         use->access & ACCESS_WRITE ? WRITER_LAUNCH : WRITER_CONST, writers->walk.call.id, use->index,
-        layout_of(given ? *given : element_from_name(argument ? argument->type : NULL), use->memory->offset)};
+        .layout = layout_of(given ? *given : element_from_name(argument ? argument->type : NULL),
+                            use->memory->offset)};
     if (!given)
         writers_impose_layout(writers, use->memory, &writer.layout);
     if (argument)
@@ -145,15 +148,34 @@ static void apply_reader(struct writers *writers, const struct use *use, struct 
     }
 }
 
+/* What an earlier writer tells of the bytes outlasts a launch that says less: their type, if this launch
+ * reaches them through a stored pointer, and that their fourth lanes are no padding. */
+static void apply_writer(struct writers *writers, const struct use *use, struct writer writer) {
+    uint64_t root = use->memory->root, end = use->memory->offset + use->memory->size;
+    bool inherits = writer.layout.padded || (!use->argument && writer.layout.element.type == ELEMENT_BYTES);
+    for (uint64_t at = use->memory->offset; at < end;) {
+        struct span piece = inherits ? piece_at(writers, root, at, end) : (struct span){at, end, NOBODY};
+        struct writer earlier = piece.writer;
+        piece.writer = writer;
+        if (inherits && !writer.layout.padded)
+            piece.writer.layout = earlier.layout;
+        if (piece.writer.layout.padded && earlier.kind == WRITER_LAUNCH) {
+            piece.writer.fourth_launch = earlier.layout.padded ? earlier.fourth_launch : earlier.launch;
+            piece.writer.fourth_argument = earlier.layout.padded ? earlier.fourth_argument : earlier.argument;
+        }
+        at = piece.end;
+        put(writers, root, piece);
+    }
+}
+
 static void apply_launch(struct writers *writers) {
     const struct objects *objects = &writers->walk.objects;
     const struct kernel *kernel = objects_kernel(objects, call_number(&writers->walk.call, ROLE_KERNEL));
     struct use use;
     for (size_t cursor = 0; objects_next_use(objects, kernel, &cursor, &use);) {
-        const struct memory *memory = use.memory;
         struct writer writer = writers_of_use(writers, kernel, &use);
         if (writer.kind == WRITER_LAUNCH)
-            put(writers, memory->root, (struct span){memory->offset, memory->offset + memory->size, writer});
+            apply_writer(writers, &use, writer);
         else
             apply_reader(writers, &use, writer);
     }

@@ -23,6 +23,8 @@ struct writer {
     enum writer_kind kind;
     uint64_t launch, argument; /* `argument` is as `index` in struct use */
     struct layout layout;
+    /* With a padded layout: an earlier launch that put values of its own into the fourth lanes, or 0. */
+    uint64_t fourth_launch, fourth_argument;
 };
 
 /* The bytes [start, end) of a root object. */

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <search.h>
 
+#include "layer/channel.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
 static _Atomic size_t count;
@@ -18,7 +20,10 @@ void allocations_add(struct object *allocation) {
     pthread_mutex_lock(&lock);
     while (tdelete(allocation, &tree, compare)) /* freed in a way that we did not see */
         count--;
-    count += tsearch(allocation, &tree, compare) != NULL;
+    if (tsearch(allocation, &tree, compare))
+        count++;
+    else
+        channel_out_of_memory();
     pthread_mutex_unlock(&lock);
 }
 

@@ -1,5 +1,6 @@
 /* Hooks for building, compiling and linking. Sources are built with argument information, which is hidden. */
 #include "driver/describe.h"
+#include "layer/additions.h"
 #include "layer/channel.h"
 #include "layer/hooks.h"
 #include "layer/include_files.h"
@@ -16,10 +17,81 @@ struct build {
     _Atomic bool announced;
 };
 
+static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
+
+static struct object *first_device(cl_context context) {
+    cl_device_id devices[64] = {0};
+    layer.cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+    return handles_find(devices[0], OBJECT_DEVICE);
+}
+
+/* Builds a tiny program of our own, to learn what a driver does. Gives its kernel `k`, or NULL. */
+static cl_kernel build_tiny(cl_context context, const struct object *device, const char *source,
+                            const char *options) {
+    const cl_icd_dispatch *cl = layer.cl;
+    cl_program program = cl->clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    cl_kernel kernel = program && cl->clBuildProgram(program, 1, (cl_device_id[]){device->handle}, options,
+                                                     NULL, NULL) == CL_SUCCESS
+                           ? cl->clCreateKernel(program, "k", NULL)
+                           : NULL;
+    if (program)
+        cl->clReleaseProgram(program);
+    return kernel;
+}
+
+/* With the option, NVIDIA's driver fails on a kernel that has no parameters. */
+static bool may_reject_option(cl_context context) {
+    struct object *device = first_device(context);
+    if (device && !device->device.rejects_argument_info) {
+        cl_kernel kernel = build_tiny(context, device, "kernel void k(void) {}", ARGUMENT_INFO);
+        device->device.rejects_argument_info = 1 + !kernel;
+        if (kernel)
+            layer.cl->clReleaseKernel(kernel);
+    }
+    return !device || device->device.rejects_argument_info == 2;
+}
+
+static bool has_failed(const struct invocation *invocation, cl_program program, cl_context context) {
+    cl_int status = invocation->call.status;
+    const struct object *device = thread.trial->held ? first_device(context) : NULL;
+    cl_build_status built = CL_BUILD_SUCCESS;
+    if (device)
+        layer.cl->clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_STATUS, sizeof built,
+                                        &built, NULL);
+    return built == CL_BUILD_ERROR || status == CL_BUILD_PROGRAM_FAILURE ||
+           status == CL_COMPILE_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
+           status == CL_INVALID_COMPILER_OPTIONS;
+}
+
+static bool links_alone(cl_context context, cl_program program) {
+    cl_int status = CL_LINK_PROGRAM_FAILURE;
+    cl_program linked = layer.cl->clLinkProgram(context, 0, NULL, NULL, 1, &program, NULL, NULL, &status);
+    if (linked)
+        layer.cl->clReleaseProgram(linked);
+    return status == CL_SUCCESS;
+}
+
+/* A failed build is made twice only on a driver that could be failing it for the option, since compilers
+ * print as they go. After a compilation it is the link that would fail, which cannot be made again. */
+static bool is_spoiled(struct invocation *invocation) {
+    struct object *program = handles_find(invocation_pointer(invocation, ROLE_PROGRAM), OBJECT_PROGRAM);
+    cl_context context = NULL;
+    layer.cl->clGetProgramInfo(program->handle, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
+    bool failed = has_failed(invocation, program->handle, context);
+    bool compiled = invocation->call.function->id == API_clCompileProgram &&
+                    invocation->call.status == CL_SUCCESS &&
+                    (thread.trial->held || !call_has(&invocation->call, ROLE_CALLBACK));
+    bool spoiled = (failed || compiled) && may_reject_option(context) &&
+                   (failed || !links_alone(context, program->handle));
+    program->program.hides_option = !spoiled;
+    return spoiled;
+}
+
 static void ask_for_argument_info(struct invocation *invocation, struct object *program,
                                   const char *options) {
     size_t size = sizeof ARGUMENT_INFO + 1 + (options ? strlen(options) : 0);
-    bool adds = program->program.from_source && !(options && strstr(options, ARGUMENT_INFO));
+    bool adds = program->program.from_source && layer.phase == PHASE_RECORDING &&
+                !(options && strstr(options, ARGUMENT_INFO));
     char *more = adds ? invocation_alloc(invocation, size) : NULL;
     program->program.hides_option = more;
     program->program.had_options = options;
@@ -27,7 +99,7 @@ static void ask_for_argument_info(struct invocation *invocation, struct object *
         return;
     /* In front, where it cannot become the value of a dangling -D. */
     snprintf(more, size, "%s%s%s", ARGUMENT_INFO, options ? " " : "", options ? options : "");
-    invocation_set(invocation, ROLE_OPTIONS, (uintptr_t)more);
+    additions_try(invocation, ROLE_OPTIONS, (uintptr_t)more, is_spoiled);
 }
 
 void builds_before(struct invocation *invocation) {
@@ -57,14 +129,13 @@ void builds_before(struct invocation *invocation) {
     }
     program->program.attempted = true;
     ask_for_argument_info(invocation, program, options);
-    if (PROGRAM_SOURCE(program)->size)
+    if (program->program.from_source)
         include_files_store(call->id, build->id, PROGRAM_SOURCE(program), options,
                             call_input(call, ROLE_NAME));
 }
 
 static void adopt(struct build *build, cl_program handle) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&adopting);
     bool is_new = build->links && !atomic_exchange(&build->announced, true);
     struct object *program =
         is_new ? handles_add(handle, OBJECT_PROGRAM, build->program) : handles_find(handle, OBJECT_PROGRAM);
@@ -75,7 +146,7 @@ static void adopt(struct build *build, cl_program handle) {
     }
     if (program && program->id == build->program)
         program->program.build = build->id;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&adopting);
 }
 
 void builds_ended(struct build *build, cl_program program) {
@@ -127,32 +198,23 @@ void builds_before_query(struct invocation *invocation) {
 }
 
 /* Drivers differ in whether they describe arguments unasked, and some look at whether there are any options.
- * A tiny program of our own shows what this one does. */
+ */
 static bool describes_unasked(const struct object *kernel) {
     const cl_icd_dispatch *cl = layer.cl;
     cl_context context = NULL;
-    cl_device_id devices[64] = {0};
     cl->clGetKernelInfo(kernel->handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
-    cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
-    struct object *device = handles_find(devices[0], OBJECT_DEVICE);
+    struct object *device = first_device(context);
     if (!device)
         return true;
     _Atomic int *known = &device->device.describes_unasked[kernel->kernel.had_options];
     if (!*known) {
-        cl_program program = cl->clCreateProgramWithSource(
-            context, 1, (const char *[]){"kernel void k(int a) {}"}, NULL, NULL);
         cl_kernel probe =
-            program && cl->clBuildProgram(program, 1, devices, kernel->kernel.had_options ? "" : NULL, NULL,
-                                          NULL) == CL_SUCCESS
-                ? cl->clCreateKernel(program, "k", NULL)
-                : NULL;
+            build_tiny(context, device, "kernel void k(int a) {}", kernel->kernel.had_options ? "" : NULL);
         size_t size;
         *known = 1 + (!probe ||
                       cl->clGetKernelArgInfo(probe, 0, CL_KERNEL_ARG_NAME, 0, NULL, &size) == CL_SUCCESS);
         if (probe)
             cl->clReleaseKernel(probe);
-        if (program)
-            cl->clReleaseProgram(program);
     }
     return *known == 2;
 }
@@ -164,4 +226,8 @@ void builds_before_argument_query(struct invocation *invocation) {
         invocation->words[1] < BUFFER_COUNT(KERNEL_SLOTS(kernel), struct slot) &&
         name >= CL_KERNEL_ARG_ADDRESS_QUALIFIER && name <= CL_KERNEL_ARG_NAME && !describes_unasked(kernel))
         invocation_answer(invocation, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}
+
+void builds_forget(void) {
+    pthread_mutex_init(&adopting, NULL);
 }

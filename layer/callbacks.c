@@ -1,7 +1,9 @@
 /* A callback tells the program that something has ended, and may call OpenCL, on a driver's thread or inside
  * the registering call. So each gets a place in the order of calls, and pending results are taken before it
  * runs. */
+#include "layer/additions.h"
 #include "layer/hooks.h"
+#include "layer/pending.h"
 #include "layer/state.h"
 
 #include <stdlib.h>
@@ -16,6 +18,8 @@ struct callback {
 static struct thread enter(const struct callback *callback, cl_int status) {
     struct thread before = thread;
     struct invocation invocation;
+    thread.in_early_callback |= status > CL_COMPLETE;
+    thread.trial = NULL;
     if (callback->registered_by &&
         intercept_begin_pseudo(&invocation, API_callback, value_number(callback->registered_by),
                                value_number((uint32_t)status)))
@@ -29,11 +33,15 @@ static void leave(struct thread before) {
     thread.inside = before.inside;
     thread.forwarding = before.forwarding;
     thread.in_callback = before.in_callback;
+    thread.in_early_callback = before.in_early_callback;
+    thread.trial = before.trial;
 }
 
 static void CL_CALLBACK on_event(cl_event event, cl_int status, void *data) {
     struct callback *callback = data;
     struct thread before = enter(callback, status);
+    if (status == CL_RUNNING)
+        pending_take_implied(handles_find(event, OBJECT_EVENT), false);
     ((api_event_callback)callback->function)(event, status, callback->user_data);
     leave(before);
     free(callback);
@@ -42,6 +50,12 @@ static void CL_CALLBACK on_event(cl_event event, cl_int status, void *data) {
 /* For a context, a memory object or a program, whose callbacks have the same shape. */
 static void CL_CALLBACK on_object(cl_program object, void *data) {
     struct callback *callback = data;
+    if (callback->build && thread.trial) {
+        thread.trial->held = on_object;
+        thread.trial->held_program = object;
+        thread.trial->held_data = data;
+        return;
+    }
     if (callback->build) {
         bool was_inside = thread.inside;
         thread.inside = true;
@@ -65,7 +79,8 @@ static void CL_CALLBACK on_free(cl_command_queue queue, cl_uint count, void **po
 
 static void CL_CALLBACK on_error(const char *message, const void *details, size_t size, void *data) {
     struct callback *callback = data;
-    if (thread.inside && !thread.forwarding) /* about a call of the layer's own */
+    /* It is about a call of the layer's own, or about a trial for a queue, which is then made again. */
+    if ((thread.inside && !thread.forwarding) || (thread.trial && thread.trial->role != ROLE_OPTIONS))
         return;
     struct thread before = enter(callback, CL_COMPLETE);
     ((api_error_callback)callback->function)(message, details, size, callback->user_data);

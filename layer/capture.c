@@ -114,10 +114,11 @@ static struct value pointer_of(struct invocation *invocation, const char *pointe
     const struct api_function *function = invocation->call.function;
     const struct object *allocation = allocations_find(pointer);
     /* What is mapped is the host's for the time being, and so is anything that a new object copies. */
-    bool on_host = allocation && ((function->operation == OP_COPY && !allocation->memory.shared &&
-                                   mappings_hold(allocation, pointer)) ||
-                                  (function->operation == OP_CREATE &&
-                                   !(invocation_word(invocation, ROLE_FLAGS) & CL_MEM_USE_HOST_PTR)));
+    bool on_host = allocation &&
+                   ((function->operation == OP_COPY && !allocation->memory.shared &&
+                     mappings_hold(allocation, pointer)) ||
+                    (function->operation == OP_CREATE && allocation->memory.shape.kind != MEMORY_USM_DEVICE &&
+                     !(invocation_word(invocation, ROLE_FLAGS) & CL_MEM_USE_HOST_PTR)));
     if (!allocation || on_host)
         return VALUE_OF_OPAQUE;
     return pair_of(invocation, allocation->id, pointer - (const char *)allocation->handle);
@@ -245,7 +246,8 @@ void capture_inputs(struct invocation *invocation) {
     if (function->operation == OP_QUERY && invocation_word(invocation, ROLE_VALUE) &&
         !invocation_word(invocation, ROLE_RETURNED)) {
         size_t *size = invocation_alloc(invocation, sizeof *size);
-        *size = SIZE_MAX;
+        if (size)
+            *size = SIZE_MAX;
         invocation_set(invocation, ROLE_RETURNED, (uintptr_t)size);
     }
 }
@@ -286,7 +288,8 @@ void capture_answers(struct invocation *invocation) {
             numbers[count++] = parameter->width == 4 ? *(cl_uint *)pointer : *(uint64_t *)pointer;
             call->outputs[OUTPUT_NUMBERS] = value_list(numbers, count);
         } else if (parameter->kind == KIND_INFO) {
-            size_t size = *(size_t *)invocation_pointer(invocation, ROLE_RETURNED);
+            const size_t *returned = invocation_pointer(invocation, ROLE_RETURNED);
+            size_t size = returned ? *returned : SIZE_MAX;
             if (size <= LONGEST_ANSWER && size <= invocation->words[parameter->length_at])
                 call->outputs[OUTPUT_INFO] = value_bytes(pointer, size);
         } else if (parameter->kind == KIND_NEW_HANDLES) {

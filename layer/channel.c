@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -22,6 +23,26 @@ static void give_up(const char *why) {
     layer.phase = PHASE_PASSING;
     if (!atomic_exchange(&broken, true))
         layer_say("%s", why);
+}
+
+void channel_out_of_memory(void) {
+    static const char MESSAGE[] = "cltape: out of memory: recording stops here, and the program runs on\n";
+    layer.phase = PHASE_PASSING;
+    if (atomic_exchange(&broken, true))
+        return;
+    if (ring)
+        ring->layer_stopped = RING_OUT_OF_MEMORY;
+    if (write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1) < 0)
+        return;
+}
+
+/* Whether the user wants the program to end, and the writer has kept it waiting since `since` all the same.
+ */
+static bool is_out_of_patience(int64_t since) {
+    char path[PATH_MAX];
+    const char *run = getenv("CLTAPE_RUN");
+    return run && timing_now() - since > RUN_INTERRUPTED_PATIENCE_MS * 1000000LL &&
+           snprintf(path, sizeof path, "%s/" RUN_INTERRUPTED, run) > 0 && access(path, F_OK) == 0;
 }
 
 static bool writer_is_dead(void) {
@@ -49,7 +70,12 @@ static bool fits(uint32_t end, uint32_t tail) {
 }
 
 static bool wait_for_room(uint32_t end) {
+    int64_t since = timing_now();
     for (uint32_t tail; !fits(end, tail = ring->tail);) {
+        if (is_out_of_patience(since)) {
+            ring->layer_stopped = RING_WRITER_STUCK;
+            give_up("the writer is stuck: recording stops here");
+        }
         if (!check_writer())
             return false;
         ring->crowded = 1;
@@ -135,10 +161,8 @@ INLINED uint64_t send_values(enum record_type type, const void *head, size_t hea
     record->size = 0;
     buffer_append(record, head, head_size);
     values_encode(record, values, count);
-    if (record->failed) {
-        give_up("out of memory: recording stops here, and the program runs on");
+    if (record->failed)
         return 0;
-    }
     uint64_t call = send_record(type, record->data, record->size);
     if (record->capacity > 4 * RING_MAX_BODY)
         buffer_free(record);
@@ -218,7 +242,9 @@ static struct ring *make_ring(int *for_writer) {
 /* Nothing but the writer holds the other end of this lock, so a writer that cannot start is noticed at once.
  */
 static bool writer_started(int fd) {
-    for (int waited = 0; ring->state == RING_STARTING && waited < START_LIMIT_MS; waited += PATIENCE_MS) {
+    for (int waited = 0;
+         ring->state == RING_STARTING && waited < START_LIMIT_MS && !is_out_of_patience(ring->started);
+         waited += PATIENCE_MS) {
         struct flock probe = {.l_type = F_WRLCK};
         if (fcntl(fd, F_OFD_GETLK, &probe) == 0 && probe.l_type == F_UNLCK)
             break;
@@ -240,6 +266,8 @@ bool channel_open(char *const *writer) {
     }
     close(fd);
     ring = made;
+    if (made && broken)
+        made->layer_stopped = RING_OUT_OF_MEMORY;
     bool started = !error && writer_started(watch);
     close(watch);
     if (!started) {
@@ -257,12 +285,16 @@ const char *channel_close(int exit_status) {
     if (!ring)
         return NULL;
     ring->exit_status = exit_status;
-    ring->closing = broken && ring->state == RING_RECORDING ? RING_CLOSING_CUT_SHORT : RING_CLOSING;
+    ring->closing = true;
+    int64_t since = timing_now();
     wake_writer();
-    for (uint32_t state; (state = ring->state) != RING_COMPLETE && !writer_is_dead();)
+    for (uint32_t state;
+         (state = ring->state) != RING_COMPLETE && !writer_is_dead() && !is_out_of_patience(since);)
         ring_wait(&ring->state, state, PATIENCE_MS);
     if (ring->stopped_early)
         give_up(ring->message);
+    if (ring->state == RING_COMPLETE && ring->farewell[0])
+        layer_say("%s", ring->farewell);
     check_writer();
     return ring->state == RING_COMPLETE ? ring->path : NULL;
 }

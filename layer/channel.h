@@ -30,5 +30,8 @@ void channel_note(void *context, enum note note, const struct value *values);
 /* Notes something that the trace cannot hold. */
 void channel_gap(uint64_t call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Ends the recording, which would lack whatever there was no memory for. Allocates nothing. */
+void channel_out_of_memory(void);
+
 /* In a forked child: lets go of the parent's writer. */
 void channel_forget(void);

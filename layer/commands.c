@@ -70,7 +70,7 @@ static bool finish(const struct waiting *waiting) {
 }
 
 static void collect(struct lane *lane) {
-    if (!lane->count || atomic_flag_test_and_set(&lane->collecting))
+    if (!lane->count || thread.in_early_callback || atomic_flag_test_and_set(&lane->collecting))
         return;
     pthread_mutex_lock(&lane->lock);
     buffer_append(&lane->taken, lane->incoming.data, lane->incoming.size);

@@ -5,9 +5,10 @@
 #include "layer/channel.h"
 #include "layer/hooks.h"
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 /* Returns the id if the handle is new, and 0 if it was known. */
 static uint64_t add_once(void *handle, enum api_object type) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     struct object *added =
         handle && !handles_find(handle, type) ? handles_add(handle, type, handles_next_id(type)) : NULL;
@@ -80,4 +81,8 @@ void devices_context_created(struct invocation *invocation) {
     if (ids)
         invocation->call.outputs[OUTPUT_CREATED] = value_list(ids, count);
     buffer_free(&devices);
+}
+
+void devices_forget(void) {
+    pthread_mutex_init(&lock, NULL);
 }

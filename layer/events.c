@@ -28,6 +28,23 @@ void events_set(struct invocation *invocation) {
         layer.unset_user_events--;
 }
 
+void events_released(struct object *event) {
+    cl_event original = atomic_exchange(&event->event.stands_for, NULL);
+    if (original)
+        layer.cl->clReleaseEvent(original);
+}
+
+static void ask_original(struct invocation *invocation) {
+    const struct object *event = event_of(invocation);
+    if (event && event->event.stands_for)
+        invocation->words[0] = (uintptr_t)event->event.stands_for;
+}
+
+void events_before_query(struct invocation *invocation) {
+    if (invocation_word(invocation, ROLE_NAME) == CL_EVENT_COMMAND_TYPE)
+        ask_original(invocation);
+}
+
 void events_queried(struct invocation *invocation) {
     const struct object *event = event_of(invocation);
     cl_uint *count = invocation_pointer(invocation, ROLE_VALUE);
@@ -63,8 +80,33 @@ static bool times_unasked(const struct object *queue) {
     return device->device.times_unasked == 2;
 }
 
+static cl_int status_of(cl_event event) {
+    cl_int status = CL_COMPLETE;
+    layer.cl->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status;
+}
+
+/* The command has ended, but its shadow has not. Its times would tell the program that the event is complete.
+ */
+static bool is_ahead(const struct object *event) {
+    return event->event.stands_for && !thread.in_early_callback && status_of(event->handle) > CL_COMPLETE &&
+           status_of(event->event.stands_for) == CL_COMPLETE;
+}
+
 void events_before_profiling(struct invocation *invocation) {
     const struct object *event = event_of(invocation), *queue = event ? event->event.queue : NULL;
-    if (queue && queue->type == OBJECT_QUEUE && queue->queue.hides_profiling && !times_unasked(queue))
+    bool is_hidden = queue && queue->type == OBJECT_QUEUE && queue->queue.hides_profiling;
+    if ((is_hidden && !times_unasked(queue)) || (event && is_ahead(event)))
         invocation_answer(invocation, CL_PROFILING_INFO_NOT_AVAILABLE);
+    else
+        ask_original(invocation);
+}
+
+/* Only a command that has ended has times, but some drivers answer sooner. */
+void events_profiled(struct invocation *invocation) {
+    if (!call_succeeded(&invocation->call))
+        return;
+    cl_int status = thread.in_early_callback ? CL_RUNNING : status_of((cl_event)invocation->words[0]);
+    if (status > CL_COMPLETE)
+        invocation->call.outputs[OUTPUT_RESULT] = value_number(status);
 }

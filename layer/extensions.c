@@ -31,7 +31,8 @@ static uint64_t call_unknown(struct extension *extension, const uint64_t *words)
     struct invocation invocation;
     bool recorded = intercept_begin_pseudo(&invocation, API_unknown_extension, value_text(extension->name),
                                            VALUE_OF_NULL);
-    if (recorded && !atomic_exchange(&extension->reported, true))
+    if (recorded && !atomic_exchange(&extension->reported, true) &&
+        !api_is_harmless(&invocation.call.inputs[0]))
         channel_gap(invocation.call.id, "%s is an extension function that cltape does not know",
                     extension->name);
     uint64_t result = ((stub)extension->target)(WORDS(INDEX));
@@ -81,4 +82,10 @@ void *extensions_wrap(const char *name, void *target) {
         channel_gap(0, "calls of %s are not recorded: the program looked up too many extension functions",
                     name);
     return wrapped ? (void *)STUBS[at] : target;
+}
+
+void extensions_forget(void) {
+    pthread_mutex_init(&lock, NULL);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        extensions[i].reported = false;
 }

@@ -24,8 +24,8 @@ struct object {
     union {
         struct {
             struct device_clock clock;
-            _Atomic int times_unasked,
-                describes_unasked[2]; /* what the driver does unasked: 0 not known, 1 no, 2 yes */
+            _Atomic int times_unasked, describes_unasked[2], rejects_argument_info,
+                ignores_slice_pitch[3]; /* what the driver does: 0 not known, 1 no, 2 yes */
         } device;
         struct {
             cl_context context;
@@ -47,11 +47,13 @@ struct object {
         } program;
         struct {
             bool described, hides_option, had_options;
+            unsigned reaches_kinds; /* as in struct kernel */
         } kernel;
         struct {
             _Atomic int held; /* references that are the layer's */
             _Atomic bool unset;
             struct object *queue;
+            cl_event _Atomic stands_for; /* see shadow.h */
         } event;
     };
 };

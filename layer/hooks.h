@@ -13,7 +13,8 @@ hook devices_platforms_found, devices_found, devices_context_created;
 hook queues_before_create, queues_created, queues_property_set, queues_before_query, queues_queried;
 
 /* events.c */
-hook events_user_created, events_before_set, events_set, events_queried, events_before_profiling;
+hook events_user_created, events_before_set, events_set, events_before_query, events_queried,
+    events_before_profiling, events_profiled;
 
 /* programs.c */
 hook programs_source_created, programs_before_binary, programs_binary_created, programs_il_created,
@@ -38,5 +39,10 @@ hook callbacks_wrap;
 struct build;
 void builds_ended(struct build *build, cl_program program);
 
-/* In a forked child: forgets the binaries that were seen. */
+/* The program has released its last reference to an event. */
+void events_released(struct object *event);
+
+/* In a forked child: forget what was seen, and any lock that another thread held. */
 void programs_forget(void);
+void builds_forget(void);
+void devices_forget(void);

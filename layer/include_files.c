@@ -1,5 +1,6 @@
 #include "layer/include_files.h"
 
+#include "core/build_options.h"
 #include "core/includes.h"
 #include "layer/channel.h"
 
@@ -46,14 +47,6 @@ static bool find(const struct search *search, const char *includer, const char *
     return try_path("", 0, name, path, file);
 }
 
-static bool read_file(const char *path, size_t size, struct buffer *text) {
-    int fd = size <= LARGEST_FILE && buffer_extend(text, size) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    bool whole = fd >= 0 && read(fd, text->data, size) == (ssize_t)size;
-    if (fd >= 0)
-        close(fd);
-    return whole;
-}
-
 static void scan(struct search *search, uint64_t number, const char *path, const struct buffer *text,
                  int depth);
 
@@ -66,7 +59,8 @@ static uint64_t store_once(struct search *search, const char *path, const struct
             return i + 1;
     }
     struct buffer text = {0};
-    bool stored = count < MOST_FILES && depth < MOST_DEPTH && read_file(path, file->st_size, &text);
+    bool stored = count < MOST_FILES && depth < MOST_DEPTH && file->st_size <= LARGEST_FILE &&
+                  buffer_read_file(&text, path);
     if (stored) {
         buffer_append(&search->files, file, sizeof *file);
         CHANNEL_NOTE(NOTE_FILE, value_number(search->build), value_number(count + 1), value_text(path),
@@ -79,44 +73,57 @@ static uint64_t store_once(struct search *search, const char *path, const struct
     return stored ? count + 1 : 0;
 }
 
-static void scan(struct search *search, uint64_t number, const char *path, const struct buffer *text,
-                 int depth) {
-    struct scanner scanner = includes_scan(buffer_text(text), text->size);
-    struct buffer name = {0}, found = {0};
+/* Stores the file that a name on a line of file `number` means. A name that is not found is the driver's own
+ * header, or in a branch that is not compiled. */
+static void follow(struct search *search, uint64_t number, uint64_t line, const char *includer,
+                   const char *name, int depth) {
+    struct buffer found = {0};
     struct stat file;
-    for (struct directive directive; includes_next(&scanner, &directive);) {
-        if (directive_is(&directive, "define"))
-            includes_define(&search->macros, directive.operand, directive.operand_size);
-        if (!directive_is(&directive, "include"))
-            continue;
-        uint64_t target;
-        /* A name that is not found is the driver's own header, or in a branch that is not compiled. */
-        if (!includes_path(&directive, &search->macros, &name))
-            channel_gap(search->call, "cannot tell which file '#include %.*s' means",
-                        (int)directive.operand_size, directive.operand);
-        else if (!listed(search->embedded->bytes, value_size(search->embedded), name.data) &&
-                 find(search, directive.operand[0] == '<' ? NULL : path, name.data, &found, &file) &&
-                 (target = store_once(search, found.data, &file, depth)))
-            CHANNEL_NOTE(NOTE_INCLUDE, value_number(search->build), value_number(number),
-                         value_number(directive.line), value_number(target));
-    }
-    buffer_free(&name);
+    uint64_t target;
+    if (!listed(search->embedded->bytes, value_size(search->embedded), name) &&
+        find(search, includer, name, &found, &file) &&
+        (target = store_once(search, buffer_text(&found), &file, depth)))
+        CHANNEL_NOTE(NOTE_INCLUDE, value_number(search->build), value_number(number), value_number(line),
+                     value_number(target));
     buffer_free(&found);
 }
 
-static void read_options(struct search *search, const char *options) {
-    struct buffer word = {0};
-    while (options && (options = includes_next_option(options, &word))) {
-        char kind = word.size >= 2 && word.data[0] == '-' ? word.data[1] : 0;
-        size_t skip = word.size > 2 ? 2 : 0;
-        if ((kind != 'I' && kind != 'D') || (!skip && !(options = includes_next_option(options, &word))))
-            continue;
-        if (kind == 'I')
-            buffer_append(&search->folders, buffer_text(&word) + skip, word.size - skip + 1);
-        else
-            includes_define(&search->macros, buffer_text(&word) + skip, word.size - skip);
+static void scan(struct search *search, uint64_t number, const char *path, const struct buffer *text,
+                 int depth) {
+    struct scanner scanner = includes_scan(buffer_text(text), text->size);
+    struct buffer expanded = {0};
+    for (struct directive directive; includes_next(&scanner, &directive);) {
+        if (directive_is(&directive, "define"))
+            includes_define(&search->macros, directive.operand, directive.operand_size);
+        for (struct directive name = {0}; includes_next_name(&directive, &name);) {
+
+            if (includes_path(&name, &search->macros, &expanded))
+                follow(search, number, name.line, name.operand[0] == '<' ? NULL : path,
+                       buffer_text(&expanded), depth);
+            else if (!directive_is(&directive, "define") ||
+                     strncmp(directive.operand, "__has_include", 13) != 0) /* its stand-in */
+                channel_gap(search->call, "cannot tell which file '#%.*s %.*s' means",
+                            (int)directive.name_size, directive.name, (int)directive.operand_size,
+                            directive.operand);
+        }
     }
-    buffer_free(&word);
+    buffer_free(&expanded);
+}
+
+static void read_options(struct search *search, const char *options) {
+    struct build_option option = {0};
+    for (const char *rest = options; build_options_next(&rest, &option);) {
+        const char *value = build_option_value(&option);
+        if (option.kind == BUILD_OPTION_FOLDER)
+            buffer_append(&search->folders, value, strlen(value) + 1);
+        else if (option.kind == BUILD_OPTION_DEFINE)
+            includes_define(&search->macros, value, strlen(value));
+    }
+    /* The compiler looks for these in its working folder first. */
+    for (uint64_t count = 0; build_options_next(&options, &option);)
+        if (option.kind == BUILD_OPTION_INCLUDE)
+            follow(search, 0, INCLUDES_NTH(0, ++count), "", build_option_value(&option), 0);
+    build_option_free(&option);
 }
 
 void include_files_store(uint64_t call, uint64_t build, const struct buffer *source, const char *options,

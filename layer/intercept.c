@@ -1,5 +1,6 @@
 #include "layer/intercept.h"
 
+#include "layer/additions.h"
 #include "layer/allocations.h"
 #include "layer/capture.h"
 #include "layer/channel.h"
@@ -7,6 +8,7 @@
 #include "layer/commands.h"
 #include "layer/extensions.h"
 #include "layer/hooks.h"
+#include "layer/host_copies.h"
 #include "layer/live.h"
 #include "layer/mappings.h"
 #include "layer/payloads.h"
@@ -17,6 +19,7 @@
 #include "layer/sites.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct hooks {
@@ -32,8 +35,9 @@ static void wrap_extension(struct invocation *invocation) {
 static void count_reference(struct invocation *invocation) {
     const struct api_function *function = invocation->call.function;
     struct object *object = handles_find((void *)invocation->words[0], function->parameters[0].object);
-    if (object)
-        object->references += function->operation == OP_RETAIN ? 1 : -1;
+    int change = function->operation == OP_RETAIN ? 1 : -1;
+    if (object && atomic_fetch_add(&object->references, change) == -change && object->type == OBJECT_EVENT)
+        events_released(object);
 }
 
 /* By function, where one has hooks of its own, and otherwise by operation. */
@@ -64,8 +68,8 @@ static const struct hooks BY_FUNCTION[API_COUNT] = {
     [API_clSetKernelExecInfo] = {NULL, kernels_exec_info_set},
     [API_clCreateUserEvent] = {NULL, events_user_created},
     [API_clSetUserEventStatus] = {events_before_set, events_set},
-    [API_clGetEventInfo] = {NULL, events_queried},
-    [API_clGetEventProfilingInfo] = {events_before_profiling, NULL},
+    [API_clGetEventInfo] = {events_before_query, events_queried},
+    [API_clGetEventProfilingInfo] = {events_before_profiling, events_profiled},
 };
 
 static const struct hooks BY_OPERATION[OP_COUNT] = {
@@ -171,6 +175,8 @@ static void forward(struct invocation *invocation) {
         call->status = (cl_int)invocation->result;
     else if (at >= 0 && (!invocation->result || fails_with_handle(function)))
         call->status = *(cl_int *)invocation->words[at];
+    if (at >= 0 && invocation->words[at] == (uintptr_t)&status)
+        invocation->words[at] = 0;
 }
 
 static void note_gaps(const struct invocation *invocation) {
@@ -210,6 +216,8 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     errno = *error;
     if (!invocation.answered)
         forward(&invocation);
+    if (thread.trial && additions_withdraw(&invocation))
+        forward(&invocation);
     *error = errno;
     call->end = clock_now();
     call->returned = true;
@@ -228,6 +236,8 @@ static uint64_t record(const struct api_function *function, void *target, uint64
         commands_collect();
     if (function->operation == OP_QUERY || function->positions[ROLE_RETURNED])
         capture_answers(&invocation);
+    if (thread.in_early_callback && call_shows_ended(call))
+        pending_take_implied(handles_find((void *)words[0], OBJECT_EVENT), true);
     if (invocation.unknown || (function->flags & (API_INTEROP | API_NATIVE)))
         note_gaps(&invocation);
     send_exit(&invocation);
@@ -300,6 +310,10 @@ void intercept_forget(void) {
     shared_forget();
     payloads_forget();
     programs_forget();
+    builds_forget();
+    devices_forget();
+    extensions_forget();
+    host_copies_forget();
     sites_forget();
     live_forget();
 }

@@ -72,6 +72,7 @@ void kernels_created(struct invocation *invocation) {
     } else if ((kernel = handles_find((void *)invocation->result, OBJECT_KERNEL))) {
         describe(kernel);
         struct object *original = handles_find(invocation_pointer(invocation, ROLE_KERNEL), OBJECT_KERNEL);
+        kernel->kernel.reaches_kinds = original ? original->kernel.reaches_kinds : 0;
         for (size_t i = 0; original && i < COUNT_OF(kernel->owned); i++) {
             buffer_clear(&kernel->owned[i]);
             buffer_append(&kernel->owned[i], original->owned[i].data, original->owned[i].size);
@@ -115,6 +116,7 @@ void kernels_exec_info_set(struct invocation *invocation) {
     if (invocation_word(invocation, ROLE_NAME) == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
         value_size(value) && value->bytes[0])
         note_system_pointer(invocation);
+    kernel->kernel.reaches_kinds = kernel_reaches_kinds(kernel->kernel.reaches_kinds, &invocation->call);
     if (value->tag != VALUE_LIST)
         return;
     buffer_clear(KERNEL_INDIRECT(kernel));
@@ -131,6 +133,27 @@ void kernels_exec_info_set(struct invocation *invocation) {
 typedef void visitor(struct invocation *invocation, struct object *memory, uint64_t index,
                      enum access access);
 
+static bool names(const struct object *kernel, const struct object *memory) {
+    for (size_t list = 0; list < COUNT_OF(kernel->owned); list++)
+        for (size_t i = 0; i < BUFFER_COUNT(&kernel->owned[list], struct slot); i++)
+            if (BUFFER_ITEMS(&kernel->owned[list], struct slot)[i].memory_id == memory->id)
+                return true;
+    return false;
+}
+
+/* The allocations that the kernel may reach by their kind alone. */
+static void visit_unnamed(struct invocation *invocation, const struct object *kernel, visitor *visit) {
+    struct buffer all = {0};
+    allocations_list(&all);
+    for (size_t i = 0; i < BUFFER_COUNT(&all, struct object *); i++) {
+        struct object *memory = BUFFER_ITEMS(&all, struct object *)[i];
+        if ((kernel->kernel.reaches_kinds >> memory->memory.shape.kind & 1) &&
+            memory->memory.context == invocation->queue->queue.context && !names(kernel, memory))
+            visit(invocation, memory, DATA_INDIRECT + memory->id, ACCESS_READ | ACCESS_WRITE);
+    }
+    buffer_free(&all);
+}
+
 static void visit_slots(struct invocation *invocation, visitor *visit) {
     struct object *kernel = handles_find(invocation_pointer(invocation, ROLE_KERNEL), OBJECT_KERNEL);
     for (size_t list = 0; kernel && list < COUNT_OF(kernel->owned); list++) {
@@ -145,6 +168,8 @@ static void visit_slots(struct invocation *invocation, visitor *visit) {
                     kernel_access(slot->address, slot->access, slot->qualifiers, memory->memory.shape.flags));
         }
     }
+    if (kernel && kernel->kernel.reaches_kinds && invocation->queue)
+        visit_unnamed(invocation, kernel, visit);
 }
 
 /* Storing one may show pointers to more. */

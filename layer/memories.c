@@ -3,12 +3,19 @@
 #include "layer/allocations.h"
 #include "layer/channel.h"
 #include "layer/hooks.h"
+#include "layer/host_copies.h"
+#include "layer/image_arrays.h"
 #include "layer/payloads.h"
+#include "layer/probe.h"
 #include "layer/shared.h"
 
 /* On a queue of our own, so the wait depends on nothing that the program does. */
 static void fill(const struct invocation *invocation, const struct object *memory) {
     const cl_icd_dispatch *cl = layer.cl;
+    if (thread.in_callback) {
+        channel_gap(invocation->call.id, "fill_new_memory cannot fill what a callback makes");
+        return;
+    }
     cl_device_id devices[64] = {invocation_pointer(invocation, ROLE_DEVICE)};
     if (!devices[0])
         cl->clGetContextInfo(memory->memory.context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
@@ -30,13 +37,22 @@ static struct object *parent_of(const struct invocation *invocation) {
     return allocations_find(invocation_pointer(invocation, ROLE_HOST_PTR));
 }
 
-static void take_initial_contents(const struct invocation *invocation, const struct memory *shape) {
+static void take_initial_contents(const struct invocation *invocation, const struct object *memory) {
+    const struct memory *shape = &memory->memory.shape;
     const char *host = invocation_pointer(invocation, ROLE_HOST_PTR);
     struct transfer initial;
     struct taking taking;
     if (!transfer_describe_initial(&invocation->call, shape, &initial) ||
         !(layer_takes_data() || layer_wants(OPTION_MINIMIZE_COPIES)))
         return;
+    if (call_input(&invocation->call, ROLE_HOST_PTR)->tag == VALUE_LIST ||
+        !probe_ends_readable(&initial.src, host)) {
+        channel_gap(invocation->call.id, "%s is copied from memory that the host cannot read",
+                    memory_name(shape->kind, shape->id).text);
+        return;
+    }
+    image_arrays_correct(invocation, memory, &initial.src);
+    host_copies_note(&initial.src, host);
     payloads_begin(&taking, &initial.src, host, layer_takes_data());
     payloads_end(&taking,
                  &(struct data){invocation->call.id, DATA_INPUT, 0, shape->id, 0, 0, (uintptr_t)host});
@@ -63,7 +79,10 @@ void memories_created(struct invocation *invocation) {
         allocations_add(memory);
         CHANNEL_NOTE(NOTE_ADDRESS, value_number(memory->id), value_number(invocation->result));
     }
-    take_initial_contents(invocation, shape);
+    if (shape->foreign && !parent)
+        channel_gap(call->id, "%s has a vendor's flag or a property that cltape cannot interpret",
+                    memory_name(shape->kind, shape->id).text);
+    take_initial_contents(invocation, memory);
     if (layer_wants(OPTION_FILL_NEW_MEMORY) && memory_starts_unwritten(shape))
         fill(invocation, memory);
 }

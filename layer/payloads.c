@@ -2,6 +2,7 @@
 
 #include "layer/channel.h"
 #include "layer/live.h"
+#include "layer/probe.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -64,8 +65,6 @@ void payloads_end(struct taking *taking, const struct data *data) {
             channel_send(RECORD_DATA, taking->record, size);
         else
             live_feed(RECORD_DATA, 0, taking->record, size);
-    } else if (data) {
-        channel_gap(data->call, "there was no memory to record its bytes");
     }
     free(taking->record);
     taking->record = NULL;
@@ -73,6 +72,10 @@ void payloads_end(struct taking *taking, const struct data *data) {
 
 void payloads_take(struct data data, const struct region *region, const void *base) {
     struct taking taking;
+    if (!probe_ends_readable(region, base)) {
+        channel_gap(data.call, "its bytes are in memory that the host cannot read");
+        return;
+    }
     payloads_begin(&taking, region, base, true);
     payloads_end(&taking, &data);
 }

@@ -55,10 +55,8 @@ static void enlist(struct item *item, struct item **link) {
 void pending_add(const struct invocation *invocation, const struct pending *pending) {
     const struct object *queue = invocation->queue;
     struct item *item = malloc(sizeof *item);
-    if (!item) {
-        channel_gap(pending->data.call, "there was no memory to record its bytes");
+    if (!item)
         return;
-    }
     *item = (struct item){range_of(&pending->region, pending->base), *pending,
                           .chain = queue && !queue->queue.out_of_order ? queue->id << 32 | thread.number : 0,
                           .call = invocation->call.id};
@@ -172,7 +170,27 @@ static void take(const struct pending *what, cl_int status) {
         payloads_take(what->data, &what->region, what->base);
 }
 
+void pending_take_implied(const struct object *event, bool ended) {
+    if (!event || !event->event.queue || !list.count)
+        return;
+    pthread_mutex_lock(&list.lock);
+    for (struct item *first = list.first; first; first = first->next) {
+        for (struct item *item = first; item && first->progress != DONE; item = item->behind) {
+            bool implied = item->call == event->id
+                               ? ended
+                               : item->call < event->id && item->chain >> 32 == event->event.queue->id;
+            if (!implied || item->progress != WAITING || item->what.shared || item->what.private)
+                continue;
+            take(&item->what, CL_COMPLETE);
+            item->what.data.call = 0;
+        }
+    }
+    pthread_mutex_unlock(&list.lock);
+}
+
 void pending_settle(void) {
+    if (thread.in_early_callback)
+        return;
     for (struct item *item = next_listed(NULL); item; item = next_listed(item)) {
         cl_int status = status_of(item);
         if (status > CL_COMPLETE || !claim(item, TAKING))
@@ -213,7 +231,7 @@ bool pending_started(const struct object *allocation) {
     struct region first_byte = region_linear(0, 0, 1);
     struct item *item = NULL;
     while ((item = next_in(&list.shared, &first_byte, allocation->handle, item)) &&
-           status_of(item) > CL_RUNNING)
+           (thread.in_early_callback || status_of(item) > CL_RUNNING))
         continue;
     return stop_at(item);
 }

@@ -23,6 +23,10 @@ void pending_add(const struct invocation *invocation, const struct pending *pend
 /* Takes what is ready. When it returns, no thread is still reading the memory of a command that had ended. */
 void pending_settle(void);
 
+/* In an early callback, where pending_settle() does nothing: takes what must have ended for this event's
+ * command to be running, and with `ended` its own too. Calls no driver. `event` may be NULL. */
+void pending_take_implied(const struct object *event, bool ended);
+
 /* Whether a command that has not ended is to write any of the program's memory in this region. */
 bool pending_writes(const struct region *region, const void *base);
 

@@ -5,8 +5,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/region.h"
+
 /* For arguments. Costs a system call only for pages that it has not seen lately. */
 bool probe_readable(const void *address, size_t size);
+
+/* The same for the first and the last byte of a region, which tells the host's memory from a device's. */
+static inline bool probe_ends_readable(const struct region *region, const char *base) {
+    uint64_t span = region_span(region);
+    return !span ||
+           (probe_readable(base + region->offset, 1) && probe_readable(base + region->offset + span - 1, 1));
+}
 
 /* For memory that the program may have let go of. Always asks the kernel. */
 bool probe_mapped(const void *address, size_t size);

@@ -25,10 +25,15 @@ void programs_source_created(struct invocation *invocation) {
         buffer_append(source, strings[i], length);
     }
     program->program.from_source = true;
-    CHANNEL_NOTE(NOTE_SOURCE, value_number(program->id), value_bytes(buffer_text(source), source->size));
+    bool fits = source->size < VALUE_MAX_COUNT - (1 << 16); /* its row has more in it */
+    CHANNEL_NOTE(NOTE_SOURCE, value_number(program->id),
+                 value_bytes(buffer_text(source), fits ? source->size : 0));
+    if (!fits)
+        channel_gap(invocation->call.id, "the source has %s, and a trace holds none of %s or more",
+                    text_size(source->size).text, text_size(VALUE_MAX_COUNT).text);
     if (layer_wants(OPTION_SHOW_CODE))
         layer_say("source of program %" PRIu64 ":\n%s", program->id, buffer_text(source));
-    if (!memmem(buffer_text(source), source->size, "include", 7))
+    if (!fits || !memmem(buffer_text(source), source->size, "include", 7))
         buffer_free(source);
 }
 

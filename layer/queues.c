@@ -1,4 +1,5 @@
 /* Hooks that turn profiling on in every queue, and hide that from the program. */
+#include "layer/additions.h"
 #include "layer/hooks.h"
 #include "layer/state.h"
 
@@ -8,13 +9,18 @@ static bool adds_profiling(const struct invocation *invocation) {
            !(call_queue_properties(&invocation->call) & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
 }
 
+static bool is_spoiled(struct invocation *invocation) {
+    invocation->state = invocation->result ? invocation : NULL; /* which says that it has the flag */
+    return !invocation->result;
+}
+
 void queues_before_create(struct invocation *invocation) {
     const struct value *given = call_input(&invocation->call, ROLE_PROPERTIES);
     if (!adds_profiling(invocation))
         return;
     if (invocation->call.function->id == API_clCreateCommandQueue) {
-        invocation_set(invocation, ROLE_FLAGS,
-                       invocation_word(invocation, ROLE_FLAGS) | CL_QUEUE_PROFILING_ENABLE);
+        additions_try(invocation, ROLE_FLAGS,
+                      invocation_word(invocation, ROLE_FLAGS) | CL_QUEUE_PROFILING_ENABLE, is_spoiled);
         return;
     }
     size_t count = value_items(given), at = 0;
@@ -27,7 +33,7 @@ void queues_before_create(struct invocation *invocation) {
         at += 2;
     list[at] = CL_QUEUE_PROPERTIES;
     list[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
-    invocation_set(invocation, ROLE_PROPERTIES, (uintptr_t)list);
+    additions_try(invocation, ROLE_PROPERTIES, (uintptr_t)list, is_spoiled);
 }
 
 void queues_created(struct invocation *invocation) {
@@ -39,7 +45,7 @@ void queues_created(struct invocation *invocation) {
     queue->queue.device = handles_find(invocation_pointer(invocation, ROLE_DEVICE), OBJECT_DEVICE);
     queue->queue.out_of_order =
         call_queue_properties(&invocation->call) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    queue->queue.hides_profiling = adds_profiling(invocation);
+    queue->queue.hides_profiling = invocation->state;
     queue->queue.made_by = invocation->target;
     queue->queue.flags = call_number(&invocation->call, ROLE_FLAGS);
     if (given->tag == VALUE_LIST) {

@@ -1,7 +1,9 @@
 #include "layer/route.h"
 
+#include "layer/channel.h"
 #include "layer/extensions.h"
 #include "layer/intercept.h"
+#include "layer/session.h"
 #include "layer/state.h"
 
 #include <CL/cl_layer.h>
@@ -102,12 +104,20 @@ LAYER_EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_
     return CL_SUCCESS;
 }
 
-LAYER_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
+static cl_int init_layer(void *caller, cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                         cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
     size_t known = sizeof beneath / sizeof(void *), count = num_entries < known ? num_entries : known;
-    /* There is one table beneath, so a second loader in the process goes without this layer. */
-    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || beneath.clGetPlatformIDs)
+    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
+    /* There is one table beneath, so a second loader in the process goes without this layer. */
+    if (beneath.clGetPlatformIDs) {
+        if (!loader_bound && session_start())
+            channel_gap(0, "the program has a second OpenCL loader, whose calls are not recorded; `cltape "
+                           "record` reaches both");
+        return CL_INVALID_VALUE;
+    }
+    /* For the same reason the first must stay, if the program closes it and opens it again. */
+    library_of(caller);
     memcpy(&beneath, target_dispatch, count * sizeof(void *));
     if (!layer.cl)
         layer.cl = &beneath;
@@ -116,13 +126,20 @@ LAYER_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *targ
     return CL_SUCCESS;
 }
 
+LAYER_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
+    return init_layer(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                      layer_dispatch_ret);
+}
+
 LAYER_EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                               cl_uint *num_entries_ret,
                                               const cl_icd_dispatch **layer_dispatch_ret,
                                               const cl_properties *properties) {
     if (properties && *properties)
         return CL_INVALID_PROPERTY;
-    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+    return init_layer(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                      layer_dispatch_ret);
 }
 
 /* The trace is closed at exit, which needs no loader. */

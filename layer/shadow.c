@@ -1,54 +1,45 @@
 #include "layer/shadow.h"
 
-#include "layer/channel.h"
-#include "layer/commands.h"
-#include "layer/pending.h"
-
 #include <stdlib.h>
 
-static cl_int enqueue_copy(struct invocation *invocation, const struct region *region, const char *base,
-                           void *to, cl_event *done) {
-    const cl_icd_dispatch *cl = layer.cl;
-    cl_command_queue queue = invocation->queue->handle;
-    cl_uint count = *invocation_wait_count(invocation);
-    const cl_event *after = invocation_pointer(invocation, ROLE_WAIT_LIST);
-    size_t size = region_size(region);
-    cl_int status;
-    cl_event filled = NULL;
-    cl_mem staging =
-        cl->clCreateBuffer(invocation->queue->queue.context, CL_MEM_READ_WRITE, size, NULL, &status);
-    if (!staging)
-        return status;
-    if (region_is_linear(region))
-        status = cl->clEnqueueWriteBuffer(queue, staging, CL_FALSE, 0, size, base + region->offset, count,
-                                          after, &filled);
-    else
-        status = cl->clEnqueueWriteBufferRect(queue, staging, CL_FALSE, (size_t[3]){0}, (size_t[3]){0},
-                                              (size_t[]){region->width, region->rows, region->slices}, 0, 0,
-                                              region->row_pitch, region->slices > 1 ? region->slice_pitch : 0,
-                                              base + region->offset, count, after, &filled);
-    if (status == CL_SUCCESS) {
-        status = cl->clEnqueueReadBuffer(queue, staging, CL_FALSE, 0, size, to, 1, &filled, done);
-        cl->clReleaseEvent(filled);
-    }
-    cl->clReleaseMemObject(staging);
-    return status;
+#include "driver/access.h"
+#include "layer/channel.h"
+#include "layer/pending.h"
+#include "layer/state.h"
+
+/* The program's reference to the upload's event becomes ours, and ours to the read's becomes the program's.
+ */
+static bool hand_over(const struct invocation *invocation, cl_event read) {
+    struct object *event =
+        call_has(&invocation->call, ROLE_EVENT) ? handles_add(read, OBJECT_EVENT, invocation->call.id) : NULL;
+    if (!event)
+        return false;
+    event->event.queue = invocation->queue;
+    event->event.stands_for = invocation->event;
+    *(cl_event *)invocation_pointer(invocation, ROLE_EVENT) = read;
+    return true;
 }
 
-void shadow_take(struct invocation *invocation, struct data data, const struct region *region,
-                 const void *base) {
+void shadow_take(struct invocation *invocation, struct data data, const struct object *memory,
+                 const struct region *region) {
+    char *copy = invocation->queue && invocation->event ? malloc(region_size(region)) : NULL;
     cl_event done = NULL;
-    char *copy = invocation->queue ? malloc(region_size(region)) : NULL;
-    cl_int status = copy ? enqueue_copy(invocation, region, base, copy, &done) : CL_OUT_OF_HOST_MEMORY;
-    if (status != CL_SUCCESS) {
-        /* With a bad wait list the program's own call fails too. */
-        if (status != CL_INVALID_EVENT_WAIT_LIST && status != CL_INVALID_CONTEXT)
-            channel_gap(data.call,
-                        "its bytes could not be taken while other commands were using the same host memory");
+    if (!copy || access_read_region(&(struct access_target){layer.cl, invocation->queue->handle,
+                                                            &memory->memory.shape, memory->handle},
+                                    region, copy, invocation->event, &done) != CL_SUCCESS) {
+        channel_gap(data.call,
+                    "its bytes could not be taken while other commands were using the same host memory");
         free(copy);
         return;
     }
+    bool is_programs = hand_over(invocation, done);
     pending_add(invocation,
                 &(struct pending){done, data, region_linear(0, 0, region_size(region)), copy, true, NULL});
-    commands_wait_for(invocation, done);
+    /* The program has just waited for all that the read does. */
+    if (invocation_word(invocation, ROLE_BLOCKING) && !layer.unset_user_events) {
+        layer.cl->clWaitForEvents(1, &done);
+        pending_settle();
+    }
+    if (!is_programs)
+        layer.cl->clReleaseEvent(done);
 }

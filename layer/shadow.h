@@ -1,11 +1,12 @@
-/* Copies the source of an upload that an earlier command has yet to fill, with no wait. The copy is an upload
- * too, so it sees what the program's own does, whether the driver reads a source at the call or when the
- * command runs. */
+/* Takes the bytes of an upload whose source may change before the driver reads it, with no wait. Drivers
+ * differ in when they read a source, NVIDIA's even by its size, so the bytes are read back from where they
+ * went. */
 #pragma once
 
-#include "core/record.h"
 #include "layer/intercept.h"
 
-/* Enqueues the copy ahead of the invocation's command, and records it as `data` once it has ended. */
-void shadow_take(struct invocation *invocation, struct data data, const struct region *region,
-                 const void *base);
+/* After the upload is enqueued with an event: reads the region of `memory` behind it, and records that as
+ * `data` once it has ended. If the program asked for an event it gets that of the read, so that nothing it
+ * does next can come first; that event `stands_for` the upload's in queries. */
+void shadow_take(struct invocation *invocation, struct data data, const struct object *memory,
+                 const struct region *region);

@@ -33,6 +33,10 @@ struct thread {
     bool inside;     /* the layer is at work: further OpenCL calls are the loader's or its own */
     bool forwarding; /* and the driver has the program's own call */
     bool in_callback;
+    /* The callback is for a command that has not ended. Drivers make those with events locked, so the layer
+     * may ask about none. */
+    bool in_early_callback;
+    struct trial *trial; /* see additions.h */
     struct buffer record;
     struct thread_clock clock;
 };

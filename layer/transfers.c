@@ -4,6 +4,8 @@
 #include "layer/commands.h"
 #include "layer/gate.h"
 #include "layer/hooks.h"
+#include "layer/host_copies.h"
+#include "layer/image_arrays.h"
 #include "layer/mappings.h"
 #include "layer/minimize.h"
 #include "layer/payloads.h"
@@ -50,14 +52,13 @@ static bool awaited(const struct region *region, const char *base) {
  */
 static bool looks_valid(struct invocation *invocation, const struct moving *m) {
     const struct value *waits = call_input(&invocation->call, ROLE_WAIT_LIST);
-    const char *first = m->host + m->transfer.src.offset;
-    uint64_t span = region_span(&m->transfer.src);
+
     return invocation->queue && invocation->queue->queue.context == m->dst->memory.context &&
            m->dst->references > 0 &&
            !(m->dst->memory.shape.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) &&
            value_items(waits) == *invocation_wait_count(invocation) &&
-           (waits->tag == VALUE_NULL || value_item(waits, 0)) && span && probe_readable(first, 1) &&
-           probe_readable(first + span - 1, 1);
+           (waits->tag == VALUE_NULL || value_item(waits, 0)) && region_size(&m->transfer.src) &&
+           probe_ends_readable(&m->transfer.src, m->host);
 }
 
 static void before_upload(struct invocation *invocation, struct moving *m) {
@@ -65,17 +66,14 @@ static void before_upload(struct invocation *invocation, struct moving *m) {
     bool blocking = invocation_word(invocation, ROLE_BLOCKING);
     bool large = region_size(source) >= WORTH_OVERLAPPING, minimizes = layer_wants(OPTION_MINIMIZE_COPIES);
     /* Behind a user event, programs do fill the source after the call. */
-    bool late = layer.unset_user_events > 0 || awaited(source, m->host);
-    if (!(late ? !blocking : large || minimizes) || !looks_valid(invocation, m))
+    bool late = awaited(source, m->host), gated = layer.unset_user_events > 0;
+    m->shadowed = (late || (gated && !blocking)) && layer_takes_data() && region_size(source);
+    invocation->needs_event |= m->shadowed;
+    if (late || gated || !(minimizes || (large && layer_takes_data())) || !looks_valid(invocation, m))
         return;
-    if (late && (m->shadowed = layer_takes_data())) {
-        shadow_take(invocation, data_of(invocation->call.id, DATA_INPUT, &m->transfer.dst, source, m->host),
-                    source, m->host);
-    } else if (!late && (minimizes || layer_takes_data())) {
-        payloads_begin(&m->taking, source, m->host, layer_takes_data());
-        if (minimizes)
-            minimize_upload(invocation, &m->transfer, payloads_hashes(&m->taking));
-    }
+    payloads_begin(&m->taking, source, m->host, layer_takes_data());
+    if (minimizes)
+        minimize_upload(invocation, &m->transfer, payloads_hashes(&m->taking));
 }
 
 static bool covers(const struct region *outer, const char *outer_base, const struct pending *inner) {
@@ -87,8 +85,10 @@ static bool covers(const struct region *outer, const char *outer_base, const str
 /* An earlier read into the same memory that has not ended is taken first, if the program could see its
  * result. */
 static void before_download(struct invocation *invocation, const struct moving *m) {
-    if (!awaited(&m->transfer.dst, m->host))
+    if (!awaited(&m->transfer.dst, m->host)) {
+        host_copies_check(invocation->call.id, &m->transfer.dst, m->host);
         return;
+    }
     for (struct pending earlier; pending_next_contested(&m->transfer.dst, m->host, &earlier);
          commands_let_go(earlier.event)) {
         if (earlier.data.call &&
@@ -115,10 +115,15 @@ void transfers_before(struct invocation *invocation) {
     m->host = operation == OP_MAP || (m->dst && (m->src || operation == OP_FILL))
                   ? NULL
                   : invocation_pointer(invocation, m->dst ? ROLE_SRC : ROLE_DST);
+    struct region *on_host = m->dst ? &m->transfer.src : &m->transfer.dst;
+    if (m->host && (m->dst || m->src))
+        image_arrays_correct(invocation, m->dst ? m->dst : m->src, on_host);
     if (m->host && m->dst)
         before_upload(invocation, m);
     else if (m->host)
         before_download(invocation, m);
+    if (m->host)
+        host_copies_note(on_host, m->host);
     invocation->needs_event |= !m->dst && !invocation_word(invocation, ROLE_BLOCKING) &&
                                (layer_takes_data() || layer_wants(OPTION_MINIMIZE_COPIES));
 }
@@ -163,14 +168,17 @@ static void after_map(struct invocation *invocation, const struct moving *m) {
     mappings_add(map);
 }
 
-static void after_upload(const struct invocation *invocation, struct moving *m) {
+static void after_upload(struct invocation *invocation, struct moving *m) {
     const struct region *source = &m->transfer.src;
     struct data data = data_of(invocation->call.id, DATA_INPUT, &m->transfer.dst, source, m->host);
     if (m->taking.record)
         payloads_end(&m->taking, &data);
-    else if (!m->shadowed && layer_takes_data())
+    else if (m->shadowed)
+        shadow_take(invocation, data, m->dst, &m->transfer.dst);
+    else if (layer_takes_data())
         payloads_take(data, source, m->host);
-    if (shared_any() && m->dst->memory.allocation && region_is_linear(source))
+    if (shared_any() && m->dst->memory.allocation && region_is_linear(source) &&
+        probe_ends_readable(source, m->host))
         shared_find_pointers(m->host + source->offset, region_size(source));
 }
 
@@ -200,6 +208,10 @@ void transfers_after(struct invocation *invocation) {
     }
 }
 
+static struct data data_of_unmap(const struct invocation *invocation, const struct open_map *map) {
+    return data_of(invocation->call.id, DATA_INPUT, &map->in_object, &map->on_host, map->pointer);
+}
+
 void transfers_before_unmap(struct invocation *invocation) {
     uint64_t id = call_number(&invocation->call, ROLE_MAPPING);
     struct open_map *map = invocation->state =
@@ -212,18 +224,20 @@ void transfers_before_unmap(struct invocation *invocation) {
         return;
     if (map->flags == CL_MAP_READ || map->memory->memory.shared || !layer_takes_data())
         return;
-    struct data data = data_of(invocation->call.id, DATA_INPUT, &map->in_object, &map->on_host, map->pointer);
-    if (pending_writes(&map->on_host, map->pointer))
-        shadow_take(invocation, data, &map->on_host, map->pointer);
-    else
-        payloads_take(data, &map->on_host, map->pointer);
+    invocation->needs_event = pending_writes(&map->on_host, map->pointer); /* for a shadow */
+    if (!invocation->needs_event)
+        payloads_take(data_of_unmap(invocation, map), &map->on_host, map->pointer);
     if (shared_any() && map->memory->memory.allocation)
         shared_find_pointers(map->pointer, map->on_host.width);
 }
 
 void transfers_unmapped(struct invocation *invocation) {
-    if (invocation->state && !call_succeeded(&invocation->call))
-        mappings_add(invocation->state);
-    else
-        free(invocation->state);
+    struct open_map *map = invocation->state;
+    if (map && !call_succeeded(&invocation->call)) {
+        mappings_add(map);
+        return;
+    }
+    if (map && invocation->needs_event)
+        shadow_take(invocation, data_of_unmap(invocation, map), map->memory, &map->in_object);
+    free(map);
 }

@@ -1,9 +1,10 @@
 /* cltape replay */
 #include "judge/tolerance_options.h"
 #include "replay/commands.h"
-#include "replay/launches.h"
+
 #include "replay/rewrite.h"
 #include "replay/trial.h"
+#include "tool/anonymous_option.h"
 #include "tool/message.h"
 #include "tool/output.h"
 
@@ -47,7 +48,7 @@ static const struct argp_option FLAGS[] = {
 struct request {
     struct trial_request trial;
     const char *output;
-    bool force, json;
+    bool force, json, anonymous;
 };
 
 static const char *require_folder(const char *path) {
@@ -73,6 +74,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->trial.tolerance;
+        state->child_inputs[1] = &request->anonymous;
         break;
     case ARGP_KEY_NO_ARGS:
         exit(message_fail("replay needs a trace; see `cltape replay --help`"));
@@ -119,14 +121,8 @@ static bool exists(struct trace *trace, const char *sql, struct value value) {
 /* What names nothing in the trace would be ignored, and the replay would seem to say more than it does. */
 static bool check_request(const struct request *request, struct trace *trace, struct error *error) {
     const struct pass_settings *settings = &request->trial.settings;
-    for (size_t i = 0; i < BUFFER_COUNT(&settings->changes.local_sizes, char *); i++) {
-        const char *rule = BUFFER_ITEMS(&settings->changes.local_sizes, char *)[i];
-        size_t length, sizes[3];
-        if (!launches_parse_local_size(rule, &length, sizes))
-            return error_set(error, "--local-size needs KERNEL=X,Y,Z or KERNEL=auto, not '%s'", rule);
-        if (!exists(trace, "SELECT 1 FROM t_kernel WHERE name = ?", value_bytes(rule, length)))
-            return error_set(error, "--local-size: the trace has no kernel '%.*s'", (int)length, rule);
-    }
+    if (!changes_check(&settings->changes, trace, error))
+        return false;
     for (size_t i = 0; i < BUFFER_COUNT(&settings->devices, char *); i++) {
         char *text = BUFFER_ITEMS(&settings->devices, char *)[i], *end;
         uint64_t id = strtoull(text, &end, 10);
@@ -148,22 +144,22 @@ static int replay(const struct request *request, struct trace *trace, struct out
     struct trial trial;
     struct error error = {0};
     int status = EXIT_TROUBLE;
-    if (!trial_run(&request->trial, trace, &trial)) {
-        error_set(&error, "reported");
-        output_finish(output, &error);
-    } else {
+    if (trial_run(&request->trial, trace, &trial)) {
         if (request->output)
-            rewrite_trace(trace, BUFFER_ITEMS(&trial.tested, struct pass), output->draft, &error);
+            rewrite_trace(trace, &request->trial.settings, BUFFER_ITEMS(&trial.tested, struct pass),
+                          request->anonymous, output->draft, &error);
+        bool written = output_finish(output, &error);
         judgement_print(trial.judgement, stdout, request->json);
-        status = output_finish(output, &error) ? judgement_exit_status(trial.judgement)
-                                               : message_fail("%s", error.text);
+        status = written ? judgement_exit_status(trial.judgement) : message_fail("%s", error.text);
     }
+    output_drop(output);
     trial_free(&trial);
     return status;
 }
 
 int command_replay(int argc, char **argv) {
-    static const struct argp_child CHILDREN[] = {{&tolerance_argp, 0, NULL, 3}, {0}};
+    static const struct argp_child CHILDREN[] = {
+        {&tolerance_argp, 0, NULL, 3}, {&anonymous_argp, 0, NULL, 5}, {0}};
     static const struct argp ARGP = {
         .options = FLAGS,
         .parser = parse,
@@ -180,7 +176,7 @@ int command_replay(int argc, char **argv) {
     request.trial.settings.timings = request.output;
     struct trace *trace = trace_open(path, &error);
     bool ready = trace && check_request(&request, trace, &error) &&
-                 (!request.output || output_begin(&output, request.output, false, request.force,
+                 (!request.output || output_begin(&output, request.output, OUTPUT_TRACE, request.force,
                                                   (const char *[]){path, NULL}, &error));
     int status = ready ? replay(&request, trace, &output) : message_fail("%s", error.text);
     trace_close(trace);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { POLL_EVERY = 1024, MOST_LOOKED_PAST = 64, MOST_BYTES = 256 << 20 };
+enum { POLL_EVERY = 1024, MOST_LOOKED_PAST = 64, MOST_BYTES = 256 << 20, UNREAD = 0xA7 };
 
 struct node {
     struct flight flight;
@@ -27,13 +27,25 @@ void flights_expect(struct flight *flight, const struct payload *recorded, const
     buffer_append(&flight->recorded, recorded->hashes.data, recorded->hashes.size);
 }
 
+void flights_mark_unread(struct flight *flight) {
+    memset(flight->owned, UNREAD, region_span(&flight->region));
+    flight->marked = true;
+}
+
+static bool was_cancelled(const struct player *player, const struct flight *flight) {
+    const unsigned char *bytes = flight->owned;
+    size_t size = region_span(&flight->region);
+    return flight->marked && player->failed_user_event && size && bytes[0] == UNREAD &&
+           !memcmp(bytes, bytes + 1, size - 1);
+}
+
 void flights_store(struct player *player, struct flight *flight) {
     static char gathered[CHUNK_SIZE];
     uint64_t size = flight->result.size = region_size(&flight->region);
     struct hash *hashes = player_alloc(player, chunk_count(size) * sizeof *hashes);
     for (size_t i = 0; i < chunk_count(size); i++) {
         const void *bytes = region_chunk(&flight->region, flight->base, i, gathered);
-        bytes = pointers_as_recorded(player, bytes, chunk_size(size, i), gathered);
+        bytes = pointers_as_recorded(player, flight->result.memory, bytes, chunk_size(size, i), gathered);
         hashes[i] = hash_bytes(bytes, chunk_size(size, i));
         bool known = (i && hash_equal(hashes[i], hashes[i - 1])) ||
                      (i < BUFFER_COUNT(&flight->recorded, struct hash) &&
@@ -56,7 +68,7 @@ static bool deal_with(struct player *player, struct flight *flight) {
         return false;
     if (flight->timed && timing_read(player->cl, &flight->command, &flight->timed->as_device.clock, &timing))
         store_timing(player->results, &timing);
-    if (status == CL_COMPLETE && flight->result.call)
+    if (status == CL_COMPLETE && flight->result.call && !was_cancelled(player, flight))
         flights_store(player, flight);
     if (status == CL_COMPLETE && flight->lacks_input) {
         player_incomplete(player, "the recording ended before the bytes of call %" PRIu64 " could be taken",

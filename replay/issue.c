@@ -64,6 +64,9 @@ static handler *const BY_FUNCTION[API_COUNT] = {
     [API_clEnqueueWaitForEvents] = substitutes_ordering,
     [API_clEnqueueMigrateMemObjects] = substitutes_optional,
     [API_clEnqueueSVMMigrateMem] = substitutes_optional,
+    [API_clEnqueueMigrateMemObjectEXT] = substitutes_optional,
+    [API_clEnqueueMigrateMemINTEL] = substitutes_optional,
+    [API_clEnqueueMemAdviseINTEL] = substitutes_optional,
     [API_clSetCommandQueueProperty] = substitutes_optional,
     [API_clSetContextDestructorCallback] = substitutes_optional,
     [API_clSetProgramReleaseCallback] = substitutes_optional,
@@ -180,7 +183,9 @@ static void invoke(struct player *player, struct issue *issue) {
         issue->status = CL_INVALID_OPERATION;
         return;
     }
+    player->invoked = player->settings->timings ? timing_now() : 0;
     issue->result = function->invoke(issue->target, issue->words);
+    player->returned = player->settings->timings ? timing_now() : 0;
     if (function->returns == RETURNS_STATUS)
         issue->status = (cl_int)issue->result;
 }
@@ -283,6 +288,8 @@ bool issue_check(struct player *player, const struct issue *issue) {
     bool waited = call_number(call, ROLE_BLOCKING) || (call->function->flags & API_SYNC);
     bool device_lost = issue->status == CL_OUT_OF_RESOURCES || issue->status == CL_INVALID_COMMAND_QUEUE ||
                        !api_constant_name(issue->status);
+    bool is_probe =
+        recorded != CL_SUCCESS && (issue->status != CL_SUCCESS || !(call->function->flags & API_COMMAND));
     print_constant(&here, issue->status);
     print_constant(&there, recorded);
     if (feature)
@@ -291,7 +298,7 @@ bool issue_check(struct player *player, const struct issue *issue) {
              (waited || player->report->launch != call->id))
         player_check_wait(player, issue->status);
     else
-        player_failed(player, CAUSE_STATUS, call->id, issue->status,
+        player_failed(player, is_probe ? CAUSE_PROBE : CAUSE_STATUS, call->id, issue->status,
                       "%s returned %s, and %s in the recording", call->function->name, here.data, there.data);
     /* Later calls would lack its object or its event. */
     if (recorded == CL_SUCCESS && (call->function->returns >= RETURNS_HANDLE || call_has(call, ROLE_EVENT)))
@@ -309,6 +316,19 @@ static bool may_be_lacking(const struct api_function *function) {
             function->parameters[0].object == OBJECT_CONTEXT);
 }
 
+/* Whether a build's options would make the compiler look at this machine's files. Folders alone can be left
+ * out of a build that ran. */
+static bool names_files(const struct call *call, bool ran) {
+    struct build_option option = {0};
+    char *options = value_strdup(call_input(call, ROLE_OPTIONS));
+    bool found = false;
+    for (const char *rest = options; build_options_next(&rest, &option);)
+        found |= !build_option_is_portable(&option) && !(ran && option.kind == BUILD_OPTION_FOLDER);
+    build_option_free(&option);
+    free(options);
+    return found;
+}
+
 /* A call that failed is made again as it was, if it can be. Sources and host bytes are stored only on
  * success. */
 static handler *handler_for(const struct player *player, const struct issue *issue, bool rebuilt) {
@@ -322,6 +342,8 @@ static handler *handler_for(const struct player *player, const struct issue *iss
     if (!call->returned &&
         (!rebuilt || function->operation == OP_CREATE || function->operation == OP_ALLOCATE))
         return left_out;
+    if (call->status != CL_SUCCESS && function->operation == OP_BUILD && names_files(call, ran))
+        return NULL;
     if (!call->returned || call->status == CL_SUCCESS || (ran && rebuilt))
         /* A context's properties may be a graphics API's. */
         return rebuilt || function->result == OBJECT_CONTEXT || function->id == API_clUnloadPlatformCompiler

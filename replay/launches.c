@@ -1,5 +1,5 @@
 /* Handlers for kernel arguments and launches, with their snapshots. */
-#include "replay/launches.h"
+
 #include "driver/access.h"
 #include "replay/flights.h"
 #include "replay/issue.h"
@@ -8,12 +8,18 @@
 #include "replay/waits.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void launches_set_argument(struct player *player, struct issue *issue) {
     const struct value *value = call_input(issue->call, ROLE_VALUE);
-    if (value->tag == VALUE_BYTES)
-        pointers_relocate(player, (void *)*issue_word(issue, ROLE_VALUE), value->count);
+    const struct kernel *kernel =
+        player->relocations ? objects_kernel(&player->walk.objects, call_number(issue->call, ROLE_KERNEL))
+                            : NULL;
+    uint64_t index = call_number(issue->call, ROLE_INDEX);
+    if (value->tag == VALUE_BYTES && kernel && index < kernel->count)
+        pointers_relocate(player, (void *)*issue_word(issue, ROLE_VALUE), value->count,
+                          pointer_holders_type(kernel->arguments[index].type));
     issue_invoke(player, issue);
     issue_check(player, issue);
 }
@@ -47,36 +53,35 @@ void launches_clone(struct player *player, struct issue *issue) {
             copy_argument(player, (cl_kernel)issue->result, i, &original->arguments[i]);
 }
 
-bool launches_parse_local_size(const char *text, size_t *name_length, size_t sizes[3]) {
-    const char *at = strchr(text, '=');
-    *name_length = at ? (size_t)(at - text) : 0;
-    sizes[0] = 0;
-    sizes[1] = sizes[2] = 1;
-    if (!*name_length || !strcmp(at, "=auto"))
-        return *name_length;
-    for (int i = 0; i < 3 && *at == (i ? ',' : '='); i++) {
-        char *end;
-        if (at[1] < '1' || at[1] > '9')
-            return false;
-        sizes[i] = strtoul(at + 1, &end, 10);
-        at = end;
-    }
-    return !*at;
+/* Returns the user's rule, if one applies. */
+static const char *overrule_local_size(struct player *player, struct issue *issue,
+                                       const struct kernel *kernel) {
+    const struct changes *changes = &player->settings->changes;
+    if (!changes->local_sizes.size || !kernel || !issue->function->positions[ROLE_LOCAL_SIZE])
+        return NULL;
+    size_t *sizes = issue_alloc(player, issue, 3 * sizeof *sizes);
+    const char *rule = changes_local_size(changes, kernel->name, sizes);
+    if (!rule)
+        return NULL;
+    *issue_word(issue, ROLE_LOCAL_SIZE) = sizes[0] ? (uintptr_t)sizes : 0;
+    player->report->varied = true;
+    player_adapted(player, "work-group size %s", rule);
+    return rule;
 }
 
-static void overrule_local_size(struct player *player, struct issue *issue, const struct kernel *kernel) {
-    const struct buffer *rules = &player->settings->changes.local_sizes;
-    for (size_t i = 0;
-         kernel && issue->function->positions[ROLE_LOCAL_SIZE] && i < BUFFER_COUNT(rules, char *); i++) {
-        const char *rule = BUFFER_ITEMS(rules, char *)[i];
-        size_t length, *sizes = issue_alloc(player, issue, 3 * sizeof *sizes);
-        if (!launches_parse_local_size(rule, &length, sizes) || strlen(kernel->name) != length ||
-            strncmp(rule, kernel->name, length) != 0)
-            continue;
-        *issue_word(issue, ROLE_LOCAL_SIZE) = sizes[0] ? (uintptr_t)sizes : 0;
-        player->report->varied = true;
-        player_adapted(player, "work-group size %s", rule);
-    }
+static void refuse_local_size(struct player *player, struct issue *issue, const char *rule) {
+    const size_t *local = (size_t *)*issue_word(issue, ROLE_LOCAL_SIZE),
+                 *global = (size_t *)*issue_word(issue, ROLE_GLOBAL_SIZE);
+    for (size_t i = 0; local && global && i < issue->words[2] && i < 3; i++)
+        if (global[i] % local[i])
+            player_refuse(player,
+                          "cannot replay call %" PRIu64
+                          " with --local-size %s: %zu does not divide the global size %zu",
+                          issue->call->id, rule, local[i], global[i]);
+    player_refuse(player,
+                  "cannot replay call %" PRIu64
+                  " with --local-size %s: %s does not support that work-group size for this kernel",
+                  issue->call->id, rule, player->report->device);
 }
 
 /* Makes `done` the launch's event, so that whatever waits for the launch waits for that too. */
@@ -150,11 +155,13 @@ void launches_launch(struct player *player, struct issue *issue) {
         issue_become(player, issue, API_clEnqueueNDRangeKernel);
         memcpy(issue->words, words, sizeof words);
     }
-    overrule_local_size(player, issue, kernel);
+    const char *rule = overrule_local_size(player, issue, kernel);
     report->launch = issue->call->id;
     report->suspects++;
     issue->needs_event = snapshots || player->careful || simulated;
     issue_invoke(player, issue);
+    if (rule && (issue->status == CL_INVALID_WORK_GROUP_SIZE || issue->status == CL_INVALID_WORK_ITEM_SIZE))
+        refuse_local_size(player, issue, rule);
     if (!issue_check(player, issue) || !issue->needs_event || !issue->event)
         return;
     if (snapshots)

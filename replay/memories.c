@@ -14,8 +14,10 @@ static void fill(struct player *player, const struct memory *shape, const struct
         return;
     if (!context->as_context.own)
         context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
+    const struct pass_settings *settings = player->settings;
+    bool is_excepted = shape->id >= settings->except.first && shape->id <= settings->except.last;
     if (access_fill(&(struct access_target){player->cl, context->as_context.own, shape, memory->handle},
-                    player->settings->fill) != CL_SUCCESS)
+                    is_excepted ? settings->except.fill : settings->fill) != CL_SUCCESS)
         player_adapted(player, "%s could not be filled, so bytes that nothing wrote there may differ",
                        memory_name(shape->kind, shape->id).text);
 }
@@ -106,6 +108,10 @@ void memories_create(struct player *player, struct issue *issue) {
     drop_empty_properties(player, issue);
     if (host)
         *issue_word(issue, ROLE_HOST_PTR) = (uintptr_t)host;
+    struct transfer initial;
+    if (host && transfer_describe_initial(issue->call, shape, &initial) &&
+        transfer_other_layer_pitch(issue->call, shape, &initial.src))
+        ((cl_image_desc *)*issue_word(issue, ROLE_DESC))->image_row_pitch = initial.src.row_pitch;
     if (!player->stopped)
         issue_invoke(player, issue);
     const struct live *memory =

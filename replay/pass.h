@@ -3,18 +3,21 @@
 #pragma once
 
 #include "judge/judge.h"
-
-/* Each is a list of const char *. */
-struct changes {
-    struct buffer build_options, dropped_options, local_sizes;
-    const char *sources; /* an absolute path, or NULL */
-};
+#include "replay/changes.h"
 
 /* Stops a pass before a call, or at its end, and stores what some objects hold then: each as a payload of
  * PROBE_CALL with the role DATA_SHARED and its id as the index. */
 struct probe {
     uint64_t before;
-    struct buffer memories, skipped; /* uint64_t: objects that own their bytes; calls to leave out */
+    struct buffer memories; /* uint64_t: objects that own their bytes */
+    struct buffer masks;    /* struct probe_mask */
+    bool scrambles;         /* masks put probe_scramble's bytes, not the fill */
+};
+
+/* Puts the pass's fill in place of some bytes of an upload. */
+struct probe_mask {
+    uint64_t call, size;
+    const bool *is_masked; /* for each byte */
 };
 
 #define PROBE_CALL INT64_MAX
@@ -27,12 +30,17 @@ struct pass_settings {
     const char *isolate_from;  /* a file whose snapshots replace each launch's outputs, or NULL */
     const struct probe *probe; /* or NULL */
     uint8_t fill;
+    struct {
+        uint64_t first, last; /* the objects with these ids get another fill */
+        uint8_t fill;
+    } except;
     bool snapshots, timings;
-    bool careful;      /* waits for each launch, so that a crash has one suspect */
-    bool expects_hang; /* so that a wait has a limit even with no timeout */
-    bool runs_nothing; /* only chooses the device: the trace has no data */
-    bool quiet;        /* discards what kernels print */
-    double timeout;    /* seconds for one wait, or 0 */
+    bool moves_every_word; /* that looks like a pointer, whatever its type */
+    bool careful;          /* waits for each launch, so that a crash has one suspect */
+    bool expects_hang;     /* so that a wait has a limit even with no timeout */
+    bool runs_nothing;     /* only chooses the device: the trace has no data */
+    bool quiet;            /* discards what kernels print */
+    double timeout;        /* seconds for one wait, or 0 */
 };
 
 enum finding_kind { FINDING_REASON, FINDING_ADAPTATION, FINDING_FAILURE };
@@ -51,19 +59,22 @@ enum pass_ending { PASS_RUNNING, PASS_DONE, PASS_REFUSED, PASS_CRASHED, PASS_HUN
 struct pass_report {
     enum pass_ending ending;
     _Atomic uint64_t call, steps;
-    _Atomic bool building, overdue; /* `overdue`: in a wait that never ended in the recording */
-    uint64_t launch, suspects;      /* the last launch, and how many may not have ended */
-    uint64_t last_call;             /* if not 0, results after this call were not taken */
-    bool same_device, varied;       /* `varied`: a kernel or a work size is not the recorded one */
-    bool used_sources;              /* some file of --sources had a name that the trace knows */
+    _Atomic bool building, overdue;      /* `overdue`: in a wait that never ended in the recording */
+    uint64_t launch, suspects;           /* the last launch, and how many may not have ended */
+    uint64_t last_call;                  /* if not 0, results after this call were not taken */
+    bool same_device, varied;            /* `varied`: a kernel or a work size is not the recorded one */
+    uint64_t moved_words, unmoved_words; /* of those that looked like pointers */
+    struct driver_identity driver;
     char device[512];
-    char message[16384]; /* why it was refused or ended early */
+    char stand_in_for[256]; /* the recorded device, if it is not here and nobody chose another */
+    char message[16384];    /* why it was refused or ended early */
     size_t finding_count;
     struct finding findings[256];
 };
 
 struct pass {
     struct pass_report *report;
+    double seconds;
     char *path;            /* of the scratch file */
     struct trace *results; /* that file, opened with the trace as its fallback */
 };

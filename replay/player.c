@@ -1,6 +1,7 @@
 #include "replay/player.h"
 
 #include "replay/extract/probe.h"
+#include "replay/fine_grained.h"
 #include "replay/flights.h"
 #include "replay/issue.h"
 #include "replay/pointers.h"
@@ -30,8 +31,10 @@ struct live *player_add(struct player *player, enum api_object type, uint64_t id
 static void forget_memory(void *context, const struct memory *memory, uint64_t call) {
     struct player *player = context;
     (void)call;
-    player->fine_grained -= memory_is_fine_grained(memory) && player_find(player, OBJECT_MEMORY, memory->id);
-    free(table_remove(&player->live[OBJECT_MEMORY], memory->id));
+    struct live *live = table_remove(&player->live[OBJECT_MEMORY], memory->id);
+    player->fine_grained -= memory_is_fine_grained(memory) && live;
+    free(live ? live->as_memory.seen : NULL);
+    free(live);
 }
 
 /* What follows a gap cannot be judged. A file that a build lacks shows by itself, if it matters. */
@@ -41,6 +44,17 @@ static uint64_t first_gap(struct trace *trace) {
         DATABASE_QUERY(&trace->database,
                        "SELECT min(call) FROM t_gap WHERE call NOT IN (SELECT call FROM t_build)"),
         INT64_MAX);
+}
+
+/* A call that the driver did not get, such as a query, has a place in time but no duration. */
+static void store_host_time(struct player *player) {
+    int64_t *row = batch_add(&player->results->calls);
+    int64_t start = player->invoked ? player->invoked : timing_now();
+    memcpy(row,
+           (int64_t[]){(int64_t)player->walk.call.id, BATCH_NULL, BATCH_NULL, start, BATCH_NULL,
+                       player->invoked ? player->returned - start : BATCH_NULL, BATCH_NULL},
+           7 * sizeof *row);
+    player->invoked = 0;
 }
 
 static void play(struct player *player) {
@@ -61,9 +75,11 @@ static void play(struct player *player) {
         if (player->stopped)
             break;
         call_payloads_load(&player->payloads, player->trace, call->id);
-        pointers_apply_stores(player);
+        fine_grained_apply_stores(player);
         if (probe_admits(player))
             issue_call(player, call);
+        if (player->settings->timings)
+            store_host_time(player);
         if (steps % COMMIT_EVERY_CALLS == 0 || (player->careful && player->payloads.all.size))
             store_commit(player->results);
     }
@@ -82,6 +98,8 @@ static bool open_files(struct player *player, const char *results, struct error 
     if (player->isolate_from)
         player->isolate_from->fallback = player->trace;
     store_set(player->results, "fill", value_number(settings->fill));
+    store_set(player->results, "start_ns", value_number(timing_now()));
+    pointer_holders_find(&player->pointer_holders, player->trace);
     store_commit(player->results);
     /* Included files are written here, and nothing else of this machine's is to be found by a relative name.
      */

@@ -6,6 +6,7 @@
 #include "replay/inventory.h"
 #include "replay/pass.h"
 #include "schema/call_payloads.h"
+#include "schema/pointer_holders.h"
 #include "schema/store.h"
 #include "schema/walk.h"
 
@@ -28,9 +29,11 @@ struct live {
         struct {
             cl_mem detached_from; /* the parent of a sub-buffer that has its own bytes here */
             uint64_t detached_at;
+            char *seen; /* what a fine-grained allocation held when the replay last looked */
         } as_memory;
         struct {
-            bool prebuilt; /* from the source of the binaries that it was loaded from */
+            bool prebuilt;    /* from the source of the binaries that it was loaded from */
+            struct hash text; /* of the source that it was made with */
         } as_program;
         struct {
             bool unset;
@@ -50,6 +53,9 @@ struct player {
     bool stopped, careful, has_detached;
     struct table live[OBJECT_COUNT]; /* struct live, by id */
     int unset_user_events;
+    bool failed_user_event;
+    struct pointer_holders pointer_holders;
+    int64_t invoked, returned; /* when the driver had the current call, or 0 */
 
     struct call_payloads payloads;
     uint64_t scratch[256]; /* for the current call's arguments */

@@ -24,10 +24,7 @@ struct relocations {
 };
 
 void pointers_add(struct player *player, const struct memory *allocation, const void *address) {
-    struct database *database = &player->trace->database;
-    uint64_t recorded = database_integer(
-        database,
-        DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?", value_number(allocation->id)), 0);
+    uint64_t recorded = pointer_holders_target(&player->pointer_holders, player->trace, allocation->id);
     if (!player->relocations) {
         player->relocations = player_alloc(player, sizeof *player->relocations);
         player->relocations->lowest[RECORDED] = player->relocations->lowest[HERE] = UINT64_MAX;
@@ -69,28 +66,36 @@ static const struct relocation *find(const struct relocations *all, enum space s
     return (const struct relocation *)(found - space);
 }
 
-static void move(const struct relocations *all, enum space from, char *bytes, size_t size) {
+/* Returns how many words look like pointers. They change only if `moves`. */
+static uint64_t move(const struct relocations *all, enum space from, char *bytes, size_t size, bool moves) {
+    uint64_t count = 0;
     for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, bytes + at, sizeof word);
         const struct relocation *found =
             word >= all->lowest[from] && word <= all->highest[from] ? find(all, from, word) : NULL;
-        if (found) {
+        count += found != NULL;
+        if (found && moves) {
             word += found->in[!from].start - found->in[from].start;
             memcpy(bytes + at, &word, sizeof word);
         }
     }
+    return count;
 }
 
-void pointers_relocate(const struct player *player, void *bytes, size_t size) {
+void pointers_relocate(const struct player *player, void *bytes, size_t size, bool may_hold) {
+    bool moves = may_hold || player->settings->moves_every_word;
     if (player->relocations)
-        move(player->relocations, RECORDED, bytes, size);
+        *(moves ? &player->report->moved_words : &player->report->unmoved_words) +=
+            move(player->relocations, RECORDED, bytes, size, moves);
 }
 
-const void *pointers_as_recorded(const struct player *player, const void *bytes, size_t size, void *scratch) {
-    if (!player->relocations)
+const void *pointers_as_recorded(const struct player *player, uint64_t memory, const void *bytes, size_t size,
+                                 void *scratch) {
+    if (!player->relocations ||
+        !(pointer_holders_has(&player->pointer_holders, memory) || player->settings->moves_every_word))
         return bytes;
-    move(player->relocations, HERE, memmove(scratch, bytes, size), size);
+    player->report->moved_words += move(player->relocations, HERE, memmove(scratch, bytes, size), size, true);
     return scratch;
 }
 
@@ -102,37 +107,7 @@ bool pointers_unpack(struct player *player, struct trace *from, const struct pay
     if (!whole)
         player_refuse(player, "%s", from->database.error.text);
     for (uint64_t at = 0; whole && player->relocations && at < region_size(region); at += region->width)
-        pointers_relocate(player, (char *)base + region_locate(region, at), region->width);
+        pointers_relocate(player, (char *)base + region_locate(region, at), region->width,
+                          pointer_holders_has(&player->pointer_holders, payload->data.memory));
     return whole;
-}
-
-/* The address of the fine-grained allocation that a payload lies in, or NULL. */
-static char *place_of(struct player *player, const struct payload *payload, struct region *region) {
-    const struct memory *shape = objects_memory(&player->walk.objects, payload->data.memory);
-    const struct live *live = player_find(player, OBJECT_MEMORY, payload->data.memory);
-    *region = region_linear(0, payload->data.offset, payload->data.size);
-    return live && shape && memory_is_fine_grained(shape) && region_fits(region, shape->size) ? live->handle
-                                                                                              : NULL;
-}
-
-void pointers_apply_stores(struct player *player) {
-    EACH_CALL_PAYLOAD (payload, &player->payloads) {
-        struct region region;
-        char *base = payload->data.role == DATA_STORE ? place_of(player, payload, &region) : NULL;
-        if (base)
-            pointers_unpack(player, player->trace, payload, &region, base);
-    }
-}
-
-void pointers_take_shared(struct player *player) {
-    EACH_CALL_PAYLOAD (payload, &player->payloads) {
-        struct region region;
-        struct flight flight = {0};
-        char *base =
-            payload->data.role == DATA_SHARED && !player->stopped ? place_of(player, payload, &region) : NULL;
-        if (!base)
-            continue;
-        flights_expect(&flight, payload, &region, base);
-        flights_store(player, &flight);
-    }
 }

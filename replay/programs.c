@@ -10,28 +10,14 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Replaces a file's text by that of the file with its name in the --sources folder, if there is one. */
-static void override(struct player *player, struct source_file *file) {
-    struct buffer path = {0}, text = {0};
-    char block[4096];
-    buffer_printf(&path, "%s/%s", player->settings->changes.sources, file->name);
-    FILE *in = fopen(path.data, "re");
-    for (size_t size; in && (size = fread(block, 1, sizeof block, in));)
-        buffer_append(&text, block, size);
-    if (in ? ferror(in) : errno != ENOENT)
-        player_refuse(player, "cannot read %s: %s", path.data, strerror(errno));
-    size_t mark = strncmp(buffer_text(&text), "\xEF\xBB\xBF", 3) ? 0 : 3;
-    if (in && strcmp(buffer_text(&text), buffer_text(&file->text)) != 0) {
-        buffer_clear(&file->text);
-        buffer_puts(&file->text, buffer_text(&text) + mark);
+static void edit(struct player *player, struct source_file *file) {
+    struct error error = {0};
+    if (changes_edit_file(&player->settings->changes, file, &error)) {
         player->report->varied = true;
         player_adapted(player, "%s is taken from --sources", file->name);
     }
-    player->report->used_sources |= in != NULL;
-    if (in)
-        fclose(in);
-    buffer_free(&path);
-    buffer_free(&text);
+    if (error_is_set(&error))
+        player_refuse(player, "%s", error.text);
 }
 
 /* Included files go into the working folder. A driver may cache a build by its main source alone, so that
@@ -54,10 +40,14 @@ static void write_includes(struct player *player, struct sources *sources) {
 static bool load(struct player *player, uint64_t build, uint64_t program, struct sources *sources) {
     if (!sources_load(player->trace, build, program, sources))
         player_refuse(player, "%s", player->trace->database.error.text);
-    for (size_t i = 0; player->settings->changes.sources && i < sources->count; i++)
-        override(player, &sources->files[i]);
+    for (size_t i = 0; i < sources->count; i++)
+        edit(player, &sources->files[i]);
     write_includes(player, sources);
     return sources->count;
+}
+
+static struct hash hash_of(const struct sources *sources) {
+    return hash_bytes(buffer_text(&sources->files[0].text), sources->files[0].text.size);
 }
 
 static cl_program create(const struct live *context, const struct sources *sources, cl_int *status) {
@@ -74,6 +64,7 @@ static struct live *create_and_adopt(struct player *player, struct issue *issue,
         return NULL;
     struct live *program = player_add(player, OBJECT_PROGRAM, call_result(issue->call), handle);
     program->context = context;
+    program->as_program.text = hash_of(sources);
     return program;
 }
 
@@ -87,43 +78,20 @@ void programs_from_source(struct player *player, struct issue *issue) {
     sources_free(&sources);
 }
 
-static bool is_dropped(const struct changes *changes, const char *word) {
-    for (size_t i = 0; i < BUFFER_COUNT(&changes->dropped_options, char *); i++) {
-        const char *dropped = BUFFER_ITEMS(&changes->dropped_options, char *)[i];
-        size_t length = strlen(dropped);
-        if (!strncmp(word, dropped, length) && (!word[length] || word[length] == '='))
-            return true;
-    }
-    return false;
-}
-
-/* The recorded options, less the folders of the recording's machine, with the user's changes. */
 static void make_options(struct player *player, const char *recorded, const struct sources *sources,
                          struct buffer *out) {
     const struct changes *changes = &player->settings->changes;
-    struct buffer word = {0}, value = {0};
-    buffer_puts(out, sources->count > 1 ? "-I ." : "");
-    for (const char *at = recorded ? recorded : "", *next; (next = includes_next_option(at, &word));
-         at = next) {
-        bool takes_value = !strcmp(buffer_text(&word), "-I") || !strcmp(buffer_text(&word), "-D");
-        const char *after_value = takes_value ? includes_next_option(next, &value) : NULL;
-        if (after_value) {
-            buffer_puts(&word, buffer_text(&value));
-            next = after_value;
-        }
-        if (is_dropped(changes, buffer_text(&word))) {
-            player->report->varied = true;
-            player_adapted(player, "the build option %s is dropped", word.data);
-        } else if (strncmp(buffer_text(&word), "-I", 2) != 0) {
-            buffer_printf(out, "%s%.*s", out->size && *at != ' ' ? " " : "", (int)(next - at), at);
-        }
+    struct buffer dropped = {0};
+    struct error lack = {0};
+    if (!changes_options(changes, sources, recorded, out, &dropped, &lack)) {
+        player_incomplete(player, "call %" PRIu64 ": %s; --drop-build-option goes on without it",
+                          player->walk.call.id, lack.text);
+        player_stop(player, player->walk.call.id - 1);
     }
-    for (size_t i = 0; sources->count && i < BUFFER_COUNT(&changes->build_options, char *); i++) {
-        buffer_printf(out, "%s%s", out->size ? " " : "", BUFFER_ITEMS(&changes->build_options, char *)[i]);
-        player->report->varied = true;
-    }
-    buffer_free(&word);
-    buffer_free(&value);
+    if (dropped.size)
+        player_adapted(player, "the build option %s is dropped", dropped.data);
+    player->report->varied |= dropped.size || (sources->count && changes->build_options.size);
+    buffer_free(&dropped);
 }
 
 static void refuse_build(struct player *player, uint64_t id, const struct live *context, cl_program handle,
@@ -147,10 +115,6 @@ static void refuse_build(struct player *player, uint64_t id, const struct live *
     buffer_free(&log);
 }
 
-static bool wants_changes(const struct changes *changes) {
-    return changes->build_options.size || changes->dropped_options.size || changes->sources;
-}
-
 /* Does the build that made the binaries, in place of loading them. */
 static void rebuild_origin(struct player *player, struct issue *issue, const struct sources *sources) {
     struct database *database = &player->trace->database;
@@ -168,7 +132,8 @@ static void rebuild_origin(struct player *player, struct issue *issue, const str
         0);
     make_options(player, sources->options, sources, &options);
     player->report->building = true;
-    cl_int status = compiled
+    cl_int status = player->stopped ? CL_SUCCESS
+                    : compiled
                         ? clCompileProgram(program->handle, 0, NULL, options.data, 0, NULL, NULL, NULL, NULL)
                         : clBuildProgram(program->handle, 0, NULL, options.data, NULL, NULL);
     player->report->building = false;
@@ -210,7 +175,8 @@ void programs_from_binary(struct player *player, struct issue *issue) {
         database, DATABASE_SQL(database, "SELECT platform FROM devices WHERE id = ?", value_number(first)));
     struct sources sources;
     if (load(player, 0, id, &sources) &&
-        (!player->report->same_device || wants_changes(&player->settings->changes))) {
+        (!player->report->same_device || changes_affect_builds(&player->settings->changes) ||
+         !player->payloads.all.size)) {
         rebuild_origin(player, issue, &sources);
     } else {
         /* Another vendor's driver may crash on it. */
@@ -222,7 +188,7 @@ void programs_from_binary(struct player *player, struct issue *issue) {
                           " on %s: the trace holds only a binary for it, from %s.\n"
                           "        Record again with --force-source.",
                           id, player->report->device, platform ? platform : "another device");
-        else if (wants_changes(&player->settings->changes))
+        else if (changes_affect_builds(&player->settings->changes))
             player_incomplete(player, "the changes do not reach programs that were loaded as binaries; "
                                       "record again with --force-source");
     }
@@ -242,7 +208,7 @@ void programs_from_il(struct player *player, struct issue *issue) {
                       player->report->device);
     else if (!payload || !trace_load(player->trace, payload, &il))
         player_refuse(player, "the trace lacks the SPIR-V of program %" PRIu64, call_result(issue->call));
-    if (wants_changes(&player->settings->changes))
+    if (changes_affect_builds(&player->settings->changes))
         player_incomplete(player, "the changes do not reach programs that were loaded as SPIR-V");
     *issue_word(issue, ROLE_SOURCES) = (uintptr_t)il.data;
     *issue_word(issue, ROLE_SIZE) = il.size;
@@ -264,6 +230,7 @@ static void renew(struct issue *issue, struct live *program, const struct source
     }
     clReleaseProgram(fresh);
     *issue_word(issue, ROLE_PROGRAM) = (uintptr_t)(program->handle = fresh);
+    program->as_program.text = hash_of(sources);
 }
 
 void programs_build(struct player *player, struct issue *issue) {
@@ -283,8 +250,8 @@ void programs_build(struct player *player, struct issue *issue) {
         database,
         DATABASE_SQL(database, "SELECT text IS NOT NULL FROM t_source WHERE program = ?", value_number(id)),
         0);
-    if (program && from_source && load(player, build, id, &sources) && build != id &&
-        (sources.count > 1 || player->settings->changes.sources))
+    if (program && from_source && load(player, build, id, &sources) &&
+        !hash_equal(hash_of(&sources), program->as_program.text))
         renew(issue, program, &sources);
     make_options(player, (const char *)*issue_word(issue, ROLE_OPTIONS), &sources, &options);
     *issue_word(issue, ROLE_OPTIONS) =

@@ -1,8 +1,10 @@
-/* replay -o: writes the trace again with a pass's devices, results, statuses and timings in place of its own.
+/* replay -o: writes the trace again with a pass's devices, kernels, results, statuses and times in place of
+ * its own.
  */
 #pragma once
 
 #include "replay/pass.h"
 
-/* `path` is an empty file. */
-bool rewrite_trace(struct trace *trace, const struct pass *pass, const char *path, struct error *error);
+/* `pass` was made with `settings`. `path` is an empty file. */
+bool rewrite_trace(struct trace *trace, const struct pass_settings *settings, const struct pass *pass,
+                   bool anonymous, const char *path, struct error *error);

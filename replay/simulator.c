@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,10 +19,13 @@ void simulator_check(struct player *player) {
     static const struct {
         const char *words;
         enum cause cause;
-    } REPORTS[] = {{"Invalid read", CAUSE_INVALID_ACCESS},
-                   {"Invalid write", CAUSE_INVALID_ACCESS},
-                   {"Invalid memory", CAUSE_INVALID_ACCESS},
-                   {"data race", CAUSE_VARIES}};
+    } REPORTS[] = {{"Invalid", CAUSE_INVALID_ACCESS},
+                   {"Unaligned", CAUSE_INVALID_ACCESS},
+                   {"exceeds static array size", CAUSE_INVALID_ACCESS},
+                   {"data race", CAUSE_VARIES},
+                   {"ninitialized", CAUSE_DEPENDS_ON_UNWRITTEN},
+                   {"divergence", CAUSE_UNDEFINED},
+                   {"without waiting for events", CAUSE_UNDEFINED}};
     struct buffer log = {0}, safe = {0};
     char block[4096];
     for (ssize_t size; (size = read(player->simulator_log, block, sizeof block)) > 0;)
@@ -29,10 +33,15 @@ void simulator_check(struct player *player) {
     text_plain(&safe, log.data, log.size, true);
     fputs(buffer_text(&safe), stderr);
     bool blamed = false;
-    for (char *rest = safe.data, *line; !blamed && (line = strsep(&rest, "\n"));)
+    for (char *rest = safe.data, *line; !blamed && (line = strsep(&rest, "\n"));) {
+        if (!isalpha((unsigned char)*line)) /* a report's details are indented */
+            continue;
         for (size_t i = 0; !blamed && i < COUNT_OF(REPORTS); i++)
             if ((blamed = strstr(line, REPORTS[i].words)))
                 player_failed(player, REPORTS[i].cause, player->report->launch, 0, "Oclgrind: %s", line);
+        if (!blamed && !strstr(line, "suppressing further errors"))
+            player_incomplete(player, "Oclgrind reported what cltape cannot judge: %s", line);
+    }
     buffer_free(&log);
     buffer_free(&safe);
 }

@@ -43,8 +43,15 @@ static void note_in_use(struct player *player, const struct present *present, sq
     int version = describe_version(player->cl, present->device);
     size_t length = strlen(report->device);
     player->version = version < player->version ? version : player->version;
-    report->same_device &=
-        !strcmp(present->name, text_of(row, 2)) && !strcmp(present->driver, text_of(row, 3));
+    struct driver_identity driver = describe_driver(player->cl, present->device);
+    bool same_names = !strcmp(present->name, text_of(row, 2)) && !strcmp(present->driver, text_of(row, 3));
+    bool same_driver = same_names && driver_identity_equal(
+                                         driver, trace_driver(player->trace, sqlite3_column_int64(row, 0)));
+    if (same_names && !same_driver)
+        player_adapted(player, "the driver has the recorded name, but another build or other variables: it "
+                               "counts as another device");
+    report->same_device &= same_driver;
+    report->driver = length ? report->driver : driver;
     if (!strstr(report->device, present->name))
         snprintf(report->device + length, sizeof report->device - length, "%s%s (%s)", length ? ", " : "",
                  present->name, present->platform_name);
@@ -93,9 +100,12 @@ void targets_choose(struct player *player) {
         const struct present *present =
             wanted ? find_wanted(player, wanted) : same_as_recorded(&player->inventory, row);
         bool in_use = sqlite3_column_int(row, 5) || sqlite3_column_int(row, 7);
-        if (!present && !wanted && in_use)
+        if (!present && !wanted && in_use) {
             player_adapted(player, "the recorded device, %s, is not here: the first one stands in",
                            text_of(row, 2));
+            snprintf(player->report->stand_in_for, sizeof player->report->stand_in_for, "%s",
+                     text_of(row, 2));
+        }
         present = present ? present : fallback;
         if (in_use) {
             fallback = player->report->device[0] ? fallback : present;

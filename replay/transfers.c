@@ -1,4 +1,5 @@
 /* Handlers that give transfers their host memory, and take what reads and maps return. */
+#include "replay/extract/probe.h"
 #include "replay/flights.h"
 #include "replay/issue.h"
 #include "replay/pointers.h"
@@ -48,9 +49,18 @@ void transfers_copy(struct player *player, struct issue *issue) {
         flight.region = uploads ? transfer.src : transfer.dst;
         char *base = host_memory(player, &flight.region, &flight.owned);
         *issue_word(issue, uploads ? ROLE_SRC : ROLE_DST) = (uintptr_t)base;
+        /* With both pitches the same, drivers agree on where a 1D array's layers are. */
+        const struct memory *object =
+            objects_memory(&player->walk.objects, transfer.src.memory | transfer.dst.memory);
+        if (transfer_other_layer_pitch(issue->call, object, &flight.region))
+            *issue_word(issue, uploads ? ROLE_SRC_ROW_PITCH : ROLE_DST_ROW_PITCH) = flight.region.row_pitch;
+        if (downloads && (player->unset_user_events || player->failed_user_event))
+            flights_mark_unread(&flight);
         flight.lacks_input = uploads && !input && region_size(&flight.region);
         if (uploads && input)
             pointers_unpack(player, player->trace, input, &flight.region, base);
+        if (uploads && input)
+            probe_mask_upload(player, &flight.region, base);
         if (downloads && result)
             flights_expect(&flight, result, &transfer.dst, base);
         issue->needs_event = true;

@@ -1,10 +1,14 @@
 #include "replay/trial.h"
 
 #include "core/options.h"
-#include "replay/scratch.h"
+#include "replay/unwritten_source.h"
 #include "tool/message.h"
+#include "tool/scratch.h"
 
 #include <stdlib.h>
+
+/* Runs past the third, which only look for a result that varies, stop when they have taken this long. */
+enum { REPEATS_SECONDS = 30 };
 
 static struct pass *first_of(const struct buffer *passes) {
     return BUFFER_ITEMS(passes, struct pass);
@@ -14,23 +18,40 @@ static bool ended_badly(const struct pass_report *report) {
     return report->ending == PASS_CRASHED || report->ending == PASS_HUNG;
 }
 
-/* After a crash or a hang with several launches under way, a slower run finds the one to blame. */
-static bool run_pass(struct pass_settings settings, struct trace *trace, struct buffer *passes) {
+/* Runs a pass again with other settings, and keeps the new one if it ends as wanted. */
+static bool try_again(const struct pass_settings *settings, struct trace *trace, enum pass_ending wanted,
+                      struct pass *pass, struct error *error) {
+    struct pass again;
+    bool kept = pass_run(settings, trace, &again, error) && again.report->ending == wanted;
+    pass_free(kept ? pass : &again);
+    if (kept)
+        *pass = again;
+    return kept;
+}
+
+/* A crash may come from a pointer that was taken for a number. And where more than one launch, or a launch
+ * and a build, were under way, a slower run finds which is to blame. */
+static void look_into_failure(struct pass_settings *settings, struct trace *trace, struct pass *pass,
+                              struct error *error) {
+    struct pass_settings other = *settings;
+    other.quiet = other.moves_every_word = true;
+    if (pass->report->unmoved_words &&
+        (settings->moves_every_word = try_again(&other, trace, PASS_DONE, pass, error)))
+        return;
+    other.moves_every_word = false;
+    other.careful = true;
+    other.expects_hang = pass->report->ending == PASS_HUNG;
+    if (pass->report->suspects + pass->report->building > 1)
+        try_again(&other, trace, pass->report->ending, pass, error);
+}
+
+static bool run_pass(struct pass_settings *settings, struct trace *trace, struct buffer *passes) {
     struct error error = {0};
-    struct pass pass, again = {0};
-    settings.quiet = passes->size;
-    bool ran = pass_run(&settings, trace, &pass, &error);
-    if (ran && ended_badly(pass.report) && pass.report->suspects > 1 && !passes->size) {
-        settings.careful = settings.quiet = true;
-        settings.expects_hang = pass.report->ending == PASS_HUNG;
-        ran = pass_run(&settings, trace, &again, &error);
-        if (ran && again.report->ending == pass.report->ending) {
-            pass_free(&pass);
-            pass = again;
-        } else {
-            pass_free(&again);
-        }
-    }
+    struct pass pass;
+    settings->quiet = passes->size;
+    if (pass_run(settings, trace, &pass, &error) && ended_badly(pass.report) && !passes->size)
+        look_into_failure(settings, trace, &pass, &error);
+    bool ran = !error_is_set(&error);
     buffer_append(passes, &pass, sizeof pass);
     if (!ran || pass.report->ending == PASS_REFUSED)
         message_fail("%s", ran ? pass.report->message : error.text);
@@ -63,7 +84,8 @@ static void add_findings(struct judgement *judgement, struct trace *trace, const
         buffer_printf(&text, "%s%s", is_reference ? "on the reference device: " : "", f->text);
         if (f->kind == FINDING_ADAPTATION)
             judgement_add_adaptation(judgement, text.data);
-        else if (f->kind == FINDING_REASON || (f->cause == CAUSE_STATUS && has_finding(other, f)))
+        else if (f->kind == FINDING_REASON ||
+                 ((f->cause == CAUSE_STATUS || f->cause == CAUSE_PROBE) && has_finding(other, f)))
             judgement_add_reason(judgement, text.data);
         else
             add_failure(judgement, trace, f->cause, f->call, f->launch, text.data);
@@ -93,6 +115,10 @@ static uint64_t last_call_of(const struct pass *pass) {
     return database_integer(database, DATABASE_QUERY(database, "SELECT max(call) FROM t_data"), 1);
 }
 
+static bool is_same_device(const struct pass_report *a, const struct pass_report *b) {
+    return !strcmp(a->device, b->device) && driver_identity_equal(a->driver, b->driver);
+}
+
 static bool compare(const struct trial_request *request, struct trace *trace, struct trial *trial) {
     struct database *database = &trace->database;
     struct buffer tested = {0}, reference = {0};
@@ -107,9 +133,11 @@ static bool compare(const struct trial_request *request, struct trace *trace, st
                                       : (struct side){&trace, 1, recorded ? recorded : "the recording"},
         .tested = side_of(&trial->tested, &tested),
         .tolerance = request->tolerance,
-        .same_device = request->against ? !strcmp(report->device, first_of(&trial->reference)->report->device)
+        .same_device = request->against ? is_same_device(report, first_of(&trial->reference)->report)
                                         : report->same_device,
         .same_kernels = !report->varied,
+        .against_recording = !request->against,
+        .guessed_pointers = report->moved_words || report->unmoved_words,
         .isolated = request->isolate,
         .repeated = request->repeat > 1,
         .last_call = last_call_of(first_of(&trial->tested))};
@@ -123,33 +151,60 @@ static bool compare(const struct trial_request *request, struct trace *trace, st
     return compared;
 }
 
-/* Runs again with the fills that the judge asks for. */
+static bool may_run_again(const struct buffer *passes) {
+    size_t count = BUFFER_COUNT(passes, struct pass);
+    return !ended_badly(first_of(passes)[count - 1].report) &&
+           (count < 3 || (double)(count - 2) * first_of(passes)->seconds < REPEATS_SECONDS);
+}
+
+/* Runs again with the fills that the judge asks for. A kernel may loop for ever on one, so these runs have a
+ * limit. */
 static bool explain(const struct trial_request *request, struct trace *trace, struct trial *trial,
                     struct pass_settings settings[2]) {
     struct buffer *passes[] = {&trial->tested, &trial->reference};
+    int sides = request->against ? 2 : 1;
+    for (int side = 0; side < sides; side++)
+        if (!settings[side].timeout)
+            settings[side].timeout = 10 + 10 * first_of(passes[side])->seconds;
     for (bool more = true; more;) {
         more = false;
-        for (int side = 0; side < (request->against ? 2 : 1); side++) {
+        for (int side = 0; side < sides; side++) {
             int fill = judge_wanted_fill(trial->judgement, side);
-            const struct pass *last = &first_of(passes[side])[BUFFER_COUNT(passes[side], struct pass) - 1];
-            if (fill < 0 || ended_badly(last->report))
+            if (fill < 0 || !may_run_again(passes[side]))
                 continue;
             settings[side].fill = fill;
-            if (!run_pass(settings[side], trace, passes[side]))
+            if (!run_pass(&settings[side], trace, passes[side]))
                 return false;
+            if (ended_badly(first_of(passes[side])[BUFFER_COUNT(passes[side], struct pass) - 1].report))
+                judgement_add_reason(trial->judgement,
+                                     "a further run, with other bytes in new memory, crashed or hung");
             more = true;
         }
         if (more && !compare(request, trace, trial))
             return false;
     }
+    const struct difference *first = judgement_first_difference(trial->judgement);
+    if (first && first->deviation.count && first->deviation.samples[0].cause == CAUSE_DEPENDS_ON_UNWRITTEN &&
+        first->in_reference < sides) {
+        uint64_t memory = unwritten_source_find(settings[first->in_reference], trace,
+                                                first_of(passes[first->in_reference]), first);
+        if (memory)
+            judgement_set_unwritten(trial->judgement, trace, memory);
+    }
     return true;
 }
 
-static bool check_sources(const struct pass_settings *settings, const struct pass_report *report) {
-    if (!settings->changes.sources || report->used_sources || report->ending != PASS_DONE)
+/* A device that is compared with itself says nothing of the recorded one. */
+static bool check_stand_in(const struct trial_request *request, struct trial *trial) {
+    const struct pass_report *report = first_of(&trial->tested)->report;
+    if (!report->stand_in_for[0])
         return true;
-    message_fail("%s holds no file of this trace; `cltape export --format sources` writes them",
-                 settings->changes.sources);
+    judgement_set_stand_in(trial->judgement, report->stand_in_for);
+    if (!request->against || !is_same_device(report, first_of(&trial->reference)->report))
+        return true;
+    message_fail("the recorded device, %s, is not here, and %s would be compared with itself; choose the "
+                 "device under test with --device",
+                 report->stand_in_for, report->device);
     return false;
 }
 
@@ -171,13 +226,12 @@ bool trial_run(const struct trial_request *request, struct trace *trace, struct 
                                         .runs_nothing = tested->runs_nothing,
                                         .timeout = tested->timeout};
     buffer_append(&reference->devices, &request->against, sizeof request->against);
-    bool ran = !request->against || run_pass(*reference, trace, &trial->reference);
+    bool ran = !request->against || run_pass(reference, trace, &trial->reference);
     if (ran && request->isolate)
         tested->isolate_from = request->against ? first_of(&trial->reference)->path : tested->trace;
     for (uint64_t i = 0; ran && (i == 0 || i < request->repeat); i++)
-        ran = run_pass(*tested, trace, &trial->tested);
-    ran = ran && check_sources(tested, first_of(&trial->tested)->report) && compare(request, trace, trial) &&
-          explain(request, trace, trial, settings);
+        ran = run_pass(tested, trace, &trial->tested) && check_stand_in(request, trial);
+    ran = ran && compare(request, trace, trial) && explain(request, trace, trial, settings);
     buffer_free(&reference->devices);
     if (!ran)
         return false;

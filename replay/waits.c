@@ -1,5 +1,6 @@
 #include "replay/waits.h"
 
+#include "replay/fine_grained.h"
 #include "replay/flights.h"
 #include "replay/issue.h"
 #include "replay/pointers.h"
@@ -118,6 +119,7 @@ void waits_user_event(struct player *player, struct issue *issue) {
     if (!issue_check(player, issue) || !event || event->as_event.unset == creates)
         return;
     event->as_event.unset = creates;
+    player->failed_user_event |= !creates && call_number(call, ROLE_VALUE);
     player->unset_user_events += creates ? 1 : -1;
     struct live *queue;
     for (size_t cursor = 0;
@@ -137,5 +139,5 @@ void waits_told(struct player *player, struct issue *issue) {
     const struct call *call = issue->call;
     if ((cl_int)call_number(call, ROLE_VALUE) <= CL_COMPLETE && call_number(call, ROLE_INDEX))
         flights_land(player, call_number(call, ROLE_INDEX));
-    pointers_take_shared(player);
+    fine_grained_take_results(player);
 }

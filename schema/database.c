@@ -1,20 +1,41 @@
 #include "schema/database.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 bool database_fail(struct database *database) {
     int code = sqlite3_errcode(database->db) & 0xFF, cause = sqlite3_system_errno(database->db);
     bool from_system = cause && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR);
+    if (!error_is_set(&database->error))
+        database->failure = code;
+    if (code == SQLITE_CORRUPT)
+        return database_damaged(database, "%s", sqlite3_errmsg(database->db));
     return error_set(&database->error, "%s: %s", database->path,
                      from_system ? strerror(cause) : sqlite3_errmsg(database->db));
 }
 
-bool database_open(struct database *database, const char *path, int flags) {
+bool database_damaged(struct database *database, const char *format, ...) {
+    if (errno == ENOMEM || sqlite3_errcode(database->db) == SQLITE_NOMEM)
+        return error_set(&database->error, "%s: out of memory", database->path);
+    char damage[sizeof database->error.text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(damage, sizeof damage, format, arguments);
+    va_end(arguments);
+    return error_set(&database->error, "%s is damaged: %s", database->path, damage);
+}
+
+static bool open_with(struct database *database, const char *path, int flags, const char *vfs) {
     *database = (struct database){.path = strdup(path)};
     /* A leading "./" keeps SQLite from reading a name such as "file:x" or ":memory:" as anything but a path.
      */
     char *plain = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
-    int result = sqlite3_open_v2(plain, &database->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    if (!plain || !database->path) {
+        sqlite3_free(plain);
+        return error_set(&database->error, "%s: out of memory", path);
+    }
+    int result = sqlite3_open_v2(plain, &database->db, flags | SQLITE_OPEN_NOMUTEX, vfs);
     sqlite3_free(plain);
     if (result != SQLITE_OK)
         return database_fail(database);
@@ -23,6 +44,25 @@ bool database_open(struct database *database, const char *path, int flags) {
     sqlite3_db_config(database->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(database->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL); /* TEMP views still work */
     return true;
+}
+
+bool database_open(struct database *database, const char *path, int flags) {
+    return open_with(database, path, flags, NULL);
+}
+
+bool database_lacks_sharing(const struct database *database) {
+    int code = database->failure;
+    return code == SQLITE_IOERR || code == SQLITE_CANTOPEN || code == SQLITE_PROTOCOL ||
+           code == SQLITE_READONLY;
+}
+
+bool database_reopen_unshared(struct database *database, int flags) {
+    char *path = strdupa(database->path);
+    database_close(database);
+    if (open_with(database, path, flags, "unix-none"))
+        sqlite3_db_config(database->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, flags & SQLITE_OPEN_READONLY, NULL);
+    /* In this mode SQLite keeps the index of its log in private memory. */
+    return database_script(database, "PRAGMA locking_mode = EXCLUSIVE");
 }
 
 static void finalize(void *statement) {
@@ -81,7 +121,9 @@ sqlite3_stmt *database_format(struct database *database, const char *format, ...
     char *sql = sqlite3_vmprintf(format, arguments);
     va_end(arguments);
     sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(database->db, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (!sql)
+        error_set(&database->error, "%s: out of memory", database->path);
+    else if (sqlite3_prepare_v2(database->db, sql, -1, &statement, NULL) != SQLITE_OK)
         database_fail(database);
     sqlite3_free(sql);
     return statement;
@@ -113,6 +155,8 @@ char *database_text(struct database *database, sqlite3_stmt *statement) {
     const char *text =
         database_step(database, statement) ? (const char *)sqlite3_column_text(statement, 0) : NULL;
     char *copy = text ? strdup(text) : NULL;
+    if (!copy && (text || (statement && sqlite3_errcode(database->db) == SQLITE_NOMEM)))
+        error_set(&database->error, "%s: out of memory", database->path);
     sqlite3_reset(statement);
     return copy;
 }

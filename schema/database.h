@@ -10,7 +10,7 @@
 #include <sqlite3.h>
 
 #define TRACE_APPLICATION_ID 0x434C5450 /* "CLTP" */
-#define TRACE_FORMAT_VERSION 1
+#define TRACE_FORMAT_VERSION 2
 
 /* Ties the bytes of a chunk, as stored, to its name, so that it can be trusted without being unpacked. */
 static inline uint64_t chunk_checksum(struct hash name, struct hash of_stored) {
@@ -21,12 +21,25 @@ struct database {
     sqlite3 *db;
     char *path;
     struct error error;
+    int failure; /* SQLite's code for it, or 0 */
     struct table statements;
 };
 
 /* `flags` are those of sqlite3_open_v2. On failure `error` is set, and the database must still be closed. */
 bool database_open(struct database *database, const char *path, int flags);
 void database_close(struct database *database);
+
+/* Whether the last failure may come from a file system that has no locks or no shared memory, as on many
+ * clusters. */
+bool database_lacks_sharing(const struct database *database);
+
+/* Opens the file anew in a way that needs neither. No other connection may write to it meanwhile, or read it
+ * if this one writes. */
+bool database_reopen_unshared(struct database *database, int flags);
+
+/* Says what is wrong with the file, unless it is the reader's memory that ran out. Returns false. */
+bool database_damaged(struct database *database, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Sets `error` from SQLite's last failure. Returns false. */
 bool database_fail(struct database *database);

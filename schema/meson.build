@@ -5,8 +5,8 @@ schema_sql = custom_target('schema_sql',
   input: ['tables.sql', 'views.sql'], output: 'schema_sql.c', command: [embed, '@OUTPUT@', '@INPUT@'])
 
 schema_library = static_library('schema', schema_sql,
-  'batch.c', 'call_payloads.c', 'call_rows.c', 'database.c', 'ingest.c', 'overtaken.c', 'sources.c', 'store.c',
-  'trace.c', 'walk.c',
+  'anonymous.c', 'batch.c', 'call_payloads.c', 'call_rows.c', 'database.c', 'ingest.c', 'overtaken.c',
+  'pointer_holders.c', 'sources.c', 'store.c', 'trace.c', 'walk.c',
   dependencies: [core, sqlite, zstd, dependency('threads')])
 
 schema = declare_dependency(link_with: schema_library, dependencies: [core, sqlite, zstd, dependency('threads')])

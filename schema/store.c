@@ -11,36 +11,52 @@ extern const char tables_sql[], views_sql[];
 
 /* A chunk spills into overflow pages and wastes about an eighth of a page: 8 KiB keeps that under 2%. */
 #define PAGE_SIZE 8192
+/* The log is folded into the file when it has this many pages, which takes two syncs. */
+#define LOG_PAGES 4096
 #define TEXT_OF(number) #number
 #define TEXT(number) TEXT_OF(number)
 
-static struct store *connect_store(const char *path, struct error *error) {
+/* Going into WAL and out of it changes a few bytes of the header, which needs no journal. One that a power
+ * cut left behind would keep readers out. */
+static bool enter_log(struct database *database, bool durable) {
+    database_script(database, durable ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = OFF");
+    database_script(
+        database,
+        "PRAGMA cache_size = -8192; PRAGMA secure_delete = OFF; PRAGMA page_size = " TEXT(PAGE_SIZE));
+    char *mode = database_text(database, DATABASE_QUERY(database, "PRAGMA journal_mode"));
+    if (mode && strcmp(mode, "wal") != 0)
+        database_script(database, "PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL");
+    free(mode);
+    return database_script(database, "PRAGMA wal_autocheckpoint = " TEXT(LOG_PAGES) "; BEGIN IMMEDIATE");
+}
+
+static struct store *connect_store(const char *path, bool durable, struct error *error) {
     struct store *store = calloc(1, sizeof *store);
     if (!store || !(store->compressor = ZSTD_createCCtx()) || !(store->packed = malloc(CHUNK_SIZE))) {
         error_set(error, "%s: out of memory", path);
         free(store);
         return NULL;
     }
+    struct database *database = &store->database;
     store->level = 1;
-    if (database_open(&store->database, path, SQLITE_OPEN_READWRITE)) {
-        batch_start(&store->calls, &store->database, "new_calls",
-                    "INSERT OR REPLACE INTO t_call SELECT * FROM new_calls",
-                    "INSERT OR FAIL INTO t_call (thread, argset, start, status, duration, overlap) SELECT "
-                    "c1, c2, c3, c4, c5, c6 FROM new_calls");
-        batch_start(&store->timings, &store->database, "new_timings",
-                    "INSERT OR REPLACE INTO t_timing SELECT * FROM new_timings", NULL);
+    if (database_open(database, path, SQLITE_OPEN_READWRITE) && !enter_log(database, durable) &&
+        database_lacks_sharing(database) && database_reopen_unshared(database, SQLITE_OPEN_READWRITE) &&
+        enter_log(database, durable)) {
+        char *unused = sqlite3_mprintf("%s-shm", path);
+        if (unused)
+            unlink(unused);
+        sqlite3_free(unused);
     }
-    /* With no sync, a commit survives the death of any process, though not a power cut. */
-    database_script(&store->database, "PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;"
-                                      "PRAGMA secure_delete = OFF; PRAGMA page_size = " TEXT(PAGE_SIZE));
+    if (error_is_set(&database->error)) {
+        store_close(store, error);
+        return NULL;
+    }
+    batch_start(&store->calls, database, "new_calls", "INSERT OR REPLACE INTO t_call SELECT * FROM new_calls",
+                "INSERT OR FAIL INTO t_call (thread, argset, start, status, duration, overlap) SELECT "
+                "c1, c2, c3, c4, c5, c6 FROM new_calls");
+    batch_start(&store->timings, database, "new_timings",
+                "INSERT OR REPLACE INTO t_timing SELECT * FROM new_timings", NULL);
     return store;
-}
-
-static struct store *begin(struct store *store, struct error *error) {
-    if (!store || database_script(&store->database, "PRAGMA journal_mode = WAL; BEGIN"))
-        return store;
-    store_close(store, error);
-    return NULL;
 }
 
 static void add_names(struct database *database) {
@@ -59,27 +75,42 @@ struct store *store_create(const char *path, struct error *error) {
         return NULL;
     }
     close(fd);
-    struct store *store = connect_store(path, error);
+    struct store *store = connect_store(path, false, error);
     if (!store)
         return NULL;
     struct database *database = &store->database;
-    database_script(database,
-                    "PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id = " TEXT(
-                        TRACE_APPLICATION_ID) "; PRAGMA user_version = " TEXT(TRACE_FORMAT_VERSION));
+    database_script(database, "PRAGMA application_id = " TEXT(TRACE_APPLICATION_ID));
     database_script(database, tables_sql);
-    database_script(database, views_sql);
     add_names(database);
     store->calls.last_id = 0;
     store_set(store, "cltape_version", value_text(CLTAPE_VERSION));
+    store_renew_format(store);
+    if (store_commit(store))
+        return store;
+    store_close(store, error);
+    return NULL;
+}
+
+void store_renew_format(struct store *store) {
+    struct database *database = &store->database;
+    char *drops = database_text(
+        database, DATABASE_QUERY(database, "SELECT group_concat(format('DROP VIEW \"%w\"', name), ';') FROM "
+                                           "sqlite_schema WHERE type = 'view'"));
+    database_script(database, drops ? drops : "");
+    database_script(database, views_sql);
+    database_script(database, "PRAGMA user_version = " TEXT(TRACE_FORMAT_VERSION));
     store_set(store, "format_version", value_number(TRACE_FORMAT_VERSION));
-    database_script(database, "COMMIT");
-    return begin(store, error);
+    free(drops);
 }
 
 struct store *store_open(const char *path, struct error *error) {
-    struct store *store = begin(connect_store(path, error), error);
-    if (store)
-        store_set(store, "payloads", VALUE_OF_NULL);
+    struct store *store = connect_store(path, true, error);
+    if (!store)
+        return NULL;
+    struct database *database = &store->database;
+    store_set(store, "payloads", VALUE_OF_NULL);
+    store->calls.last_id =
+        database_integer(database, DATABASE_QUERY(database, "SELECT max(id) FROM t_call"), 0);
     return store;
 }
 
@@ -87,6 +118,29 @@ bool store_commit(struct store *store) {
     batch_flush(&store->calls);
     batch_flush(&store->timings);
     return database_script(&store->database, "COMMIT; BEGIN");
+}
+
+void store_sync(struct store *store) {
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(store->database.db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    if (log && log->pMethods && log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK)
+        error_set(&store->database.error, "%s: %s", store->database.path, strerror(errno));
+}
+
+bool store_pack(const char *path, const char *to, int page_size, struct error *error) {
+    struct database database;
+    if (database_open(&database, path, SQLITE_OPEN_READWRITE)) {
+        sqlite3_stmt *pragma =
+            database_format(&database, "PRAGMA page_size = %d", page_size ? page_size : PAGE_SIZE);
+        database_run(&database, pragma);
+        sqlite3_finalize(pragma);
+        database_run(&database, DATABASE_SQL(&database, "VACUUM INTO iif(?1 LIKE '/%', '', './') || ?1",
+                                             value_text(to)));
+    }
+    if (error_is_set(&database.error))
+        error_set(error, "cannot write the new trace: %s", sqlite3_errmsg(database.db));
+    database_close(&database);
+    return !error_is_set(error);
 }
 
 void store_recover(struct store *store) {
@@ -107,7 +161,7 @@ bool store_close(struct store *store, struct error *error) {
      */
     sqlite3_exec(database->db, "ROLLBACK", NULL, NULL, NULL);
     for (int tries = 0; database->db && tries < 50; tries++) {
-        if (sqlite3_exec(database->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL) != SQLITE_BUSY)
+        if (sqlite3_exec(database->db, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL) != SQLITE_BUSY)
             break;
         sqlite3_wal_checkpoint(database->db, NULL);
         sqlite3_sleep(20);
@@ -148,7 +202,9 @@ void store_note(struct store *store, enum note note, const struct value *values)
         [NOTE_MODULE] = "INSERT OR REPLACE INTO t_module VALUES (?, ?)",
         [NOTE_SITE] = "INSERT OR REPLACE INTO t_site VALUES (?, ?, ?, NULL, NULL)",
         [NOTE_ELIDED] = "INSERT OR REPLACE INTO t_elided VALUES (?, ?, ?, ?)"};
-    database_run(&store->database, database_prepare(&store->database, SQL[note], values, NOTE_MAX_VALUES, 0));
+    if (SQL[note])
+        database_run(&store->database,
+                     database_prepare(&store->database, SQL[note], values, NOTE_MAX_VALUES, 0));
 }
 
 void store_timing(struct store *store, const struct timing *timing) {

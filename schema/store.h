@@ -20,11 +20,22 @@ struct store {
  */
 struct store *store_create(const char *path, struct error *error);
 
-/* Opens a trace of the current format to add to it or change it. */
+/* Opens a trace to add to it or change it. Unlike a new one, it survives a power cut: it then holds at least
+ * what it did at the last store_sync(). */
 struct store *store_open(const char *path, struct error *error);
+
+/* Gives a copy of an older trace this version's number and views. */
+void store_renew_format(struct store *store);
 
 /* Makes all that was stored visible to readers, and safe from the death of this process. */
 bool store_commit(struct store *store);
+
+/* Makes what was committed safe from a power cut. */
+void store_sync(struct store *store);
+
+/* Writes the closed trace at `path` to `to`, an empty file, with nothing left of what was deleted from it. A
+ * `page_size` of 0 is the usual one. */
+bool store_pack(const char *path, const char *to, int page_size, struct error *error);
 
 /* Drops what was stored since the last commit, and the error with it. */
 void store_recover(struct store *store);

@@ -1,4 +1,4 @@
--- The tables of format 1. docs/format.md describes them; users read the views.
+-- The tables of formats 1 and 2. docs/format.md describes them; users read the views.
 
 CREATE TABLE t_session (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE t_function (id INTEGER PRIMARY KEY, name TEXT);

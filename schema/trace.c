@@ -1,7 +1,10 @@
 #include "schema/trace.h"
 
+#include "core/claim.h"
 #include "core/options.h"
+#include "core/text.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,6 +13,30 @@
 #include <unistd.h>
 
 extern const char tables_sql[], views_sql[];
+
+/* A download that broke off would otherwise be reported in SQLite's words, or as a damaged chunk. While there
+ * is a log, that holds the rest. */
+static bool check_length(struct database *database, uint64_t size) {
+    struct __attribute__((packed)) {
+        char magic[16];
+        uint16_t page_size;
+        uint8_t write_version, read_version, unused[8];
+        uint32_t pages;
+    } header = {0};
+    sqlite3_file *file = NULL;
+    if (!size)
+        return error_set(&database->error, "%s is not a cltape trace: it is empty", database->path);
+    sqlite3_file_control(database->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    if (file && file->pMethods)
+        file->pMethods->xRead(file, &header, sizeof header, 0);
+    uint64_t whole = (uint64_t)be16toh(header.page_size) * be32toh(header.pages);
+    if (strncmp(header.magic, "SQLite format 3", size < 16 ? size : 16) != 0 || header.write_version > 1 ||
+        (size >= whole && size > sizeof header))
+        return true;
+    return error_set(&database->error,
+                     "%s is truncated: it has only %" PRIu64 " bytes%s%s; copy or download it again",
+                     database->path, size, whole ? " of " : "", whole ? text_size(whole).text : "");
+}
 
 static bool check_identity(struct database *database) {
     int64_t application = database_integer(database, DATABASE_QUERY(database, "PRAGMA application_id"), 0);
@@ -23,8 +50,7 @@ static bool check_identity(struct database *database) {
                          "%s has format version %" PRId64
                          ", newer than the %d that this cltape reads: update cltape",
                          database->path, version, TRACE_FORMAT_VERSION);
-    return version > 0 ||
-           error_set(&database->error, "%s is damaged: it has no format version", database->path);
+    return version > 0 || database_damaged(database, "it has no format version");
 }
 
 /* In a table's place, a hostile file could have a view, a virtual table, computed columns or no key. So each
@@ -38,8 +64,7 @@ static bool check_tables(struct database *database) {
         const char *sql = (const char *)sqlite3_column_text(row, 1);
         const char *ours = head && sql ? strcasestr(tables_sql, head) : NULL;
         if (ours && (strncmp(ours, sql, strlen(sql)) != 0 || ours[strlen(sql)] != ';'))
-            error_set(&database->error, "%s is damaged: the table %s is altered", database->path,
-                      sqlite3_column_text(row, 2));
+            database_damaged(database, "the table %s is altered", sqlite3_column_text(row, 2));
     }
     return !error_is_set(&database->error);
 }
@@ -51,7 +76,8 @@ static bool define_views(struct database *database) {
     for (const char *next; (next = strstr(at, CREATE)); at = next + strlen(CREATE))
         buffer_printf(&sql, "%.*s\nCREATE TEMP VIEW", (int)(next - at), at);
     buffer_puts(&sql, at);
-    bool defined = database_script(database, buffer_text(&sql));
+    bool defined = sql.failed ? error_set(&database->error, "%s: out of memory", database->path)
+                              : database_script(database, buffer_text(&sql));
     buffer_free(&sql);
     return defined;
 }
@@ -64,9 +90,23 @@ static void check_payload_count(struct trace *trace) {
         stated < 0 ? stated
                    : database_integer(database, DATABASE_QUERY(database, "SELECT count(*) FROM t_data"), 0);
     if (found != stated)
-        error_set(&database->error,
-                  "%s is damaged: it has %" PRId64 " payloads, and was closed with %" PRId64, database->path,
-                  found, stated);
+        database_damaged(database, "it has %" PRId64 " payloads, and was closed with %" PRId64, found,
+                         stated);
+}
+
+static bool open_database(struct database *database, const char *path, uint64_t size) {
+    if (!database_open(database, path, SQLITE_OPEN_READONLY) || !check_length(database, size))
+        return false;
+    if (database_script(database, "PRAGMA application_id") || !database_lacks_sharing(database)) {
+        database->error = (struct error){0}; /* check_identity() has the words for it */
+        return true;
+    }
+    if (!claim_is_held(path))
+        return database_reopen_unshared(database, SQLITE_OPEN_READONLY);
+    database->error = (struct error){0};
+    return error_set(&database->error,
+                     "%s is still being recorded, on a file system where it can be read only afterwards",
+                     path);
 }
 
 struct trace *trace_open(const char *path, struct error *error) {
@@ -82,7 +122,8 @@ struct trace *trace_open(const char *path, struct error *error) {
         return NULL;
     }
     struct database *database = &trace->database;
-    if (database_open(database, path, SQLITE_OPEN_READONLY)) {
+    trace->opened = file;
+    if (open_database(database, path, file.st_size)) {
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
         sqlite3_limit(database->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_COUNT);
         sqlite3_drop_modules(database->db, (const char *[]){"json_each", "json_tree", NULL});
@@ -112,6 +153,40 @@ bool trace_ok(const struct trace *trace, struct error *error) {
     return !error_is_set(&trace->database.error) || error_set(error, "%s", trace->database.error.text);
 }
 
+bool trace_is_unchanged(struct trace *trace) {
+    struct stat now, *then = &trace->opened;
+    bool grows = trace_integer(trace, "payloads", -1) < 0;
+    if (stat(trace->database.path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
+        (grows ||
+         (now.st_size == then->st_size && !memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim))))
+        return true;
+    trace->database.error = (struct error){0}; /* which this has caused */
+    return error_set(&trace->database.error, "%s was changed, replaced or removed while it was being read",
+                     trace->database.path);
+}
+
+static sqlite3_stmt *select_device_info(struct trace *trace, uint64_t device, const char *name) {
+    return DATABASE_SQL(&trace->database, "SELECT value FROM t_device_info WHERE device = ? AND name = ?",
+                        value_number(device), value_text(name));
+}
+
+struct driver_identity trace_driver(struct trace *trace, uint64_t device) {
+    struct database *database = &trace->database;
+    /* Format 1 has no hashes, but it lists the variables. */
+    char *platform = database_text(database, select_device_info(trace, device, "CL_PLATFORM_NAME"));
+    char *environment = trace_text(trace, "environment");
+    uint64_t listed = 0;
+    for (char *rest = environment, *entry; platform && (entry = strsep(&rest, "\n"));)
+        listed += driver_identity_variable(platform, entry);
+    free(platform);
+    free(environment);
+    struct driver_identity identity;
+    identity.build = database_integer(database, select_device_info(trace, device, "driver_build"), 0);
+    identity.variables =
+        database_integer(database, select_device_info(trace, device, "driver_variables"), (int64_t)listed);
+    return identity;
+}
+
 static sqlite3_stmt *select_key(struct trace *trace, const char *key) {
     return DATABASE_SQL(&trace->database, "SELECT value FROM t_session WHERE key = ?", value_text(key));
 }
@@ -122,6 +197,14 @@ int64_t trace_integer(struct trace *trace, const char *key, int64_t otherwise) {
 
 char *trace_text(struct trace *trace, const char *key) {
     return database_text(&trace->database, select_key(trace, key));
+}
+
+bool trace_stopped_early(struct trace *trace) {
+    return database_integer(
+        &trace->database,
+        DATABASE_QUERY(&trace->database,
+                       "SELECT count(*) = 2 FROM t_session WHERE key IN ('cut_short', 'end_ns')"),
+        0);
 }
 
 unsigned trace_options(struct trace *trace) {
@@ -149,8 +232,7 @@ static bool read_payload(struct trace *trace, sqlite3_stmt *row, struct payload 
     if (out->data.role < DATA_ROLE_COUNT &&
         out->hashes.size == chunk_count(out->data.size) * sizeof(struct hash))
         return true;
-    return error_set(&trace->database.error, "%s is damaged: the payload of call %" PRIu64 " is malformed",
-                     trace->database.path, out->data.call);
+    return database_damaged(&trace->database, "the payload of call %" PRIu64 " is malformed", out->data.call);
 }
 
 bool trace_payload(struct trace *trace, uint64_t call, enum data_role role, uint64_t index,
@@ -176,8 +258,7 @@ bool trace_next_payload(struct trace *trace, struct payload *payload) {
                      value_number(last.call), value_number(last.role), value_number(last.index));
     return read_payload(trace, row, payload) &&
            (comes_after(&payload->data, &last) ||
-            error_set(&trace->database.error, "%s is damaged: its payloads are out of order",
-                      trace->database.path));
+            database_damaged(&trace->database, "its payloads are out of order"));
 }
 
 /* The chunk's row, in this file or its fallback, with its checksum checked. */
@@ -192,13 +273,12 @@ static sqlite3_stmt *find_chunk(struct trace *trace, struct hash hash) {
             if (value_size(&stored) && chunk_checksum(hash, hash_bytes(stored.bytes, stored.count)) ==
                                            (uint64_t)sqlite3_column_int64(row, 1))
                 return row;
-            error_set(&file->database.error, "%s is damaged: a chunk of data does not match its checksum",
-                      file->database.path);
+            database_damaged(&file->database, "a chunk of data does not match its checksum");
         }
         if (!trace_ok(file, &trace->database.error))
             return NULL;
     } while ((file = file->fallback));
-    error_set(&trace->database.error, "%s is damaged: a chunk of data is missing", trace->database.path);
+    database_damaged(&trace->database, "a chunk of data is missing");
     return NULL;
 }
 
@@ -220,8 +300,7 @@ const void *trace_chunk(struct trace *trace, struct hash hash, size_t size) {
             size &&
         hash_equal(hash_bytes(trace->chunk, size), hash))
         return trace->chunk;
-    error_set(&trace->database.error, "%s is damaged: a chunk of data does not match its hash",
-              trace->database.path);
+    database_damaged(&trace->database, "a chunk of data does not match its hash");
     return NULL;
 }
 
@@ -229,9 +308,8 @@ bool trace_unpack(struct trace *trace, const struct payload *payload, const stru
                   void *base) {
     uint64_t size = payload->data.size;
     if (size != region_size(region))
-        return error_set(&trace->database.error,
-                         "%s is damaged: the payload of call %" PRIu64 " has the wrong size",
-                         trace->database.path, payload->data.call);
+        return database_damaged(&trace->database, "the payload of call %" PRIu64 " has the wrong size",
+                                payload->data.call);
     const void *chunk = NULL;
     for (size_t i = 0; i < chunk_count(size); i++) {
         bool repeats = i && chunk_size(size, i) == CHUNK_SIZE &&

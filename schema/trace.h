@@ -4,10 +4,12 @@
 #pragma once
 
 #include "core/call.h"
+#include "core/driver_identity.h"
 #include "core/record.h"
 #include "core/region.h"
 #include "schema/database.h"
 
+#include <sys/stat.h>
 #include <zstd.h>
 
 struct trace {
@@ -15,6 +17,7 @@ struct trace {
     struct trace *fallback; /* if set, where to look for the chunks that this file lacks */
     ZSTD_DCtx *decompressor;
     char *chunk;
+    struct stat opened;
     bool takes_rows; /* the SQL function of call_rows.c is defined */
 };
 
@@ -25,9 +28,20 @@ void trace_close(struct trace *trace);
 /* Copies the trace's error, if it has one, to `error`. Returns whether all is well. */
 bool trace_ok(const struct trace *trace, struct error *error);
 
+/* Whether its path still leads to the file as it was opened, or to the same one still growing. Sets the
+ * trace's error if not. */
+bool trace_is_unchanged(struct trace *trace);
+
+/* The driver of a recorded device. */
+struct driver_identity trace_driver(struct trace *trace, uint64_t device);
+
 /* Keys of t_session. The text is from malloc, or NULL. */
 int64_t trace_integer(struct trace *trace, const char *key, int64_t otherwise);
 char *trace_text(struct trace *trace, const char *key);
+
+/* Whether the recording ended while the program ran on, so that what it shows as unfinished may have ended.
+ */
+bool trace_stopped_early(struct trace *trace);
 
 /* The enum option_flag bits that it was recorded with. */
 unsigned trace_options(struct trace *trace);

@@ -36,7 +36,10 @@ CREATE VIEW queues AS SELECT id, context, device, properties FROM t_queue;
 CREATE VIEW gaps AS
 SELECT call AS call_id, reason FROM t_gap
 UNION ALL
-SELECT (SELECT max(id) FROM t_call), value FROM t_session WHERE key = 'cut_short';
+SELECT (SELECT max(id) FROM t_call), value FROM t_session WHERE key = 'cut_short'
+UNION ALL
+SELECT (SELECT max(id) FROM t_call), 'the trace was not closed'
+WHERE NOT EXISTS (SELECT 1 FROM t_session WHERE key IN ('cut_short', 'end_ns'));
 
 CREATE VIEW calls AS
 SELECT c.id, c.thread, f.name AS function,
@@ -79,12 +82,13 @@ FROM t_memory;
 
 CREATE VIEW programs AS
 SELECT b.id,
-       coalesce(s.text, (SELECT o.text FROM t_build ob JOIN t_source o ON o.program = ob.program
-                         WHERE ob.id = s.origin)) AS source,
+       coalesce((SELECT text FROM t_file WHERE build = ifnull(s.origin, b.id) AND number = 0), s.text,
+                (SELECT o.text FROM t_build ob JOIN t_source o ON o.program = ob.program
+                 WHERE ob.id = s.origin)) AS source,
        b.options, b.log, b.call AS call_id, b.program AS object
 FROM t_build b LEFT JOIN t_source s ON s.program = b.program;
 
-CREATE VIEW includes AS SELECT build AS program, path, text AS source FROM t_file;
+CREATE VIEW includes AS SELECT build AS program, path, text AS source FROM t_file WHERE number > 0;
 
 CREATE VIEW copies AS
 SELECT p.call AS call_id, p.direction, p.memory, p.bytes, t.duration AS duration_ns, p.verdict, p.reason,

@@ -75,9 +75,8 @@ static void load_notes(struct walk *walk, enum note note, sqlite3_stmt *rows) {
         for (int i = 0; i < sqlite3_column_count(rows) && i < NOTE_MAX_VALUES; i++)
             values[i] = database_column(rows, i);
         if (note == NOTE_KERNEL && value_as_number(&values[4]) > KERNEL_MAX_ARGUMENTS)
-            error_set(&walk->trace->database.error,
-                      "%s is damaged: a kernel is past the limit of %d parameters",
-                      walk->trace->database.path, KERNEL_MAX_ARGUMENTS);
+            database_damaged(&walk->trace->database, "a kernel is past the limit of %d parameters",
+                             KERNEL_MAX_ARGUMENTS);
         objects_note(&walk->objects, note, values);
     }
 }
@@ -96,6 +95,22 @@ static void load_kernel(struct walk *walk, uint64_t id) {
             value_number(id)));
 }
 
+static void explain_unreadable(struct walk *walk, const struct call_row *row) {
+    struct database *database = &walk->trace->database;
+    char *name = database_text(
+        database,
+        DATABASE_SQL(database,
+                     "SELECT f.name FROM t_argset a JOIN t_function f ON f.id = a.function WHERE a.id = ?",
+                     value_number(row->argset)));
+    if (name && !api_find(name))
+        error_set(&database->error,
+                  "%s comes from a newer cltape: call %" PRIu64
+                  " is %s, which this one does not know; update cltape",
+                  database->path, row->id, name);
+    database_damaged(database, "call %" PRIu64 " is malformed", row->id);
+    free(name);
+}
+
 /* NULL at the end, and on an error. */
 static const struct call_row *next_row(struct walk *walk, const struct argset **argset) {
     struct database *database = &walk->trace->database;
@@ -107,8 +122,7 @@ static const struct call_row *next_row(struct walk *walk, const struct argset **
         if (!row || error_is_set(&database->error))
             return NULL;
         if (!(*argset = load_argset(walk, row->argset)) || (!held && row->id <= walk->reached)) {
-            error_set(&database->error, "%s is damaged: call %" PRIu64 " is malformed", database->path,
-                      row->id);
+            explain_unreadable(walk, row);
             return NULL;
         }
         if (!held)

@@ -14,7 +14,7 @@ static void print(const char *format, va_list arguments) {
     buffer_vprintf(&raw, format, arguments);
     text_plain(&safe, raw.data, raw.size, true);
     fflush(stdout);
-    fprintf(stderr, "cltape: %s\n", buffer_text(&safe));
+    fprintf(stderr, "cltape: %s\n", raw.failed || safe.failed ? "out of memory" : buffer_text(&safe));
     buffer_free(&raw);
     buffer_free(&safe);
 }
@@ -32,6 +32,10 @@ int message_fail(const char *format, ...) {
     print(format, arguments);
     va_end(arguments);
     return EXIT_TROUBLE;
+}
+
+void message_out_of_memory(void) {
+    exit(message_fail("out of memory"));
 }
 
 uint64_t message_require_number(const char *option, const char *text, uint64_t lowest) {
@@ -53,6 +57,8 @@ double message_require_seconds(const char *option, const char *text) {
 
 struct call_range message_require_range(const char *option, const char *text) {
     const char *dots = strstr(text, ".."), *last = dots ? dots + 2 : text;
+    if (text[strspn(text, "0123456789.")] || (!dots && strchr(text, '.')))
+        exit(message_fail("%s needs a call N or a range A..B, such as 5..9, not '%s'", option, text));
     char *first = strndupa(text, dots ? (size_t)(dots - text) : strlen(text));
     struct call_range range = {dots == text ? 0 : message_require_number(option, first, 0), UINT64_MAX};
     if (*last)

@@ -13,6 +13,9 @@ void message_note(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* The same, and returns EXIT_TROUBLE. */
 int message_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Says so, and exits with EXIT_TROUBLE. */
+_Noreturn void message_out_of_memory(void);
+
 /* The value of an option as a whole number of at least `lowest`. Exits with a message if it is not. */
 uint64_t message_require_number(const char *option, const char *text, uint64_t lowest);
 

@@ -1,47 +1,57 @@
 #include "tool/output.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool may_replace(const char *path, bool folder, bool force, const char *const *inputs,
-                        struct error *error) {
+#include "tool/scratch.h"
+#include "tool/trace_files.h"
+
+static bool may_replace(const struct output *output, const char *const *inputs, struct error *error) {
+    const char *path = output->path;
+    bool folder = output->kind == OUTPUT_FOLDER;
     struct stat old, input;
-    if (stat(path, &old) != 0)
-        return true;
-    for (; inputs && *inputs; inputs++)
+    bool exists = stat(path, &old) == 0;
+    for (; exists && inputs && *inputs; inputs++)
         if (stat(*inputs, &input) == 0 && input.st_dev == old.st_dev && input.st_ino == old.st_ino)
             return error_set(error, "cannot write %s: it is the trace being read", path);
-    if (folder ? !S_ISDIR(old.st_mode) : !S_ISREG(old.st_mode))
+    if (exists && (folder ? !S_ISDIR(old.st_mode) : !S_ISREG(old.st_mode)))
         return error_set(error, "cannot write %s: it exists and is not a %s", path,
                          folder ? "folder" : "file");
     /* Renaming onto a folder works only if that is empty, which loses nothing. */
-    return folder || force || error_set(error, "%s exists; use --force to overwrite it", path);
+    if (exists && !folder && !output->force)
+        return error_set(error, "%s exists; use --force to overwrite it", path);
+    return folder || (!exists && output->kind != OUTPUT_TRACE) ||
+           trace_files_check(path, output->force, error);
 }
 
-bool output_begin(struct output *output, const char *path, bool folder, bool force, const char *const *inputs,
-                  struct error *error) {
-    *output = (struct output){.path = path};
-    int length = (int)strlen(path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    char *draft;
-    if (!may_replace(path, folder, force, inputs, error) || asprintf(&draft, "%.*s.XXXXXX", length, path) < 0)
-        return error_set(error, "out of memory");
-    int fd = folder ? -1 : mkstemp(draft);
-    if (folder ? !mkdtemp(draft) : fd < 0) {
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-        free(draft);
+static bool make_draft(struct output *output) {
+    if (!(output->folder = scratch_folder_in(dirname(strdupa(output->path)))))
+        return false;
+    if (asprintf(&output->draft, "%s/draft", output->folder) < 0) {
+        output->draft = NULL;
         return false;
     }
-    if (fd >= 0)
-        close(fd);
-    output->draft = draft;
-    return true;
+    if (output->kind == OUTPUT_FOLDER)
+        return mkdir(output->draft, 0700) == 0;
+    int fd = open(output->draft, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    return fd >= 0 && close(fd) == 0;
+}
+
+bool output_begin(struct output *output, const char *path, enum output_kind kind, bool force,
+                  const char *const *inputs, struct error *error) {
+    *output = (struct output){.path = path, .kind = kind, .force = force};
+    if (!may_replace(output, inputs, error))
+        return false;
+    if (make_draft(output))
+        return true;
+    error_set(error, "cannot write %s: %s", path, strerror(errno));
+    output_drop(output);
+    return false;
 }
 
 FILE *output_open(const struct output *output, struct error *error) {
@@ -57,22 +67,39 @@ void output_close(const struct output *output, FILE *stream, struct error *error
         error_set(error, "cannot write %s: %s", output->path, strerror(errno));
 }
 
-bool output_finish(struct output *output, struct error *error) {
-    if (output->draft && !error_is_set(error) && rename(output->draft, output->path) != 0)
-        error_set(error, "cannot write %s: %s", output->path, strerror(errno));
-    if (output->draft && error_is_set(error))
-        output_remove(output->draft);
-    free(output->draft);
-    output->draft = NULL;
-    return !error_is_set(error);
+/* Some file systems cannot sync. */
+static int sync_path(const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC),
+        result = fd >= 0 && fsync(fd) != 0 && errno != EINVAL ? errno : 0;
+    if (fd >= 0)
+        close(fd);
+    return result;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
+int output_replace(const char *draft, const char *path) {
+    int result = sync_path(draft);
+    if (result || rename(draft, path) != 0)
+        return result ? result : errno;
+    sync_path(dirname(strdupa(path)));
     return 0;
 }
 
-void output_remove(const char *path) {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+bool output_finish(struct output *output, struct error *error) {
+    /* Another may have taken the name meanwhile. */
+    if (output->draft && !error_is_set(error) && may_replace(output, NULL, error)) {
+        int result = output_replace(output->draft, output->path);
+        if (result)
+            error_set(error, "cannot write %s: %s", output->path, strerror(result));
+        else if (output->kind == OUTPUT_TRACE)
+            trace_files_remove_logs(output->path);
+    }
+    output_drop(output);
+    return !error_is_set(error);
+}
+
+void output_drop(struct output *output) {
+    if (output->folder)
+        scratch_remove(output->folder);
+    free(output->draft);
+    output->folder = output->draft = NULL;
 }

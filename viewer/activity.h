@@ -62,3 +62,8 @@ const char *activity_kind_name(enum activity_kind kind);
 
 /* Rows of (time on the trace's clock, bytes of device memory in use from then on), in order. */
 sqlite3_stmt *activity_memory_in_use(struct trace *trace);
+
+/* What to say of a call that the trace does not show to return. */
+static inline const char *activity_unreturned(const struct activity *activity) {
+    return trace_stopped_early(activity->walk.trace) ? "not recorded to its end" : "never returned";
+}

@@ -13,6 +13,7 @@ struct rank {
 struct spread {
     const char *measure, *slowest;
     char *kernel;
+    uint64_t program;
     uint64_t ranks, least, most, sum;
 };
 
@@ -35,22 +36,24 @@ static const struct report_table SPREADS = {"imbalance",
                                             40,
                                             {{"measure", "time", UNIT_TEXT},
                                              {"kernel", "kernel", UNIT_TEXT},
+                                             {"program", "program", UNIT_COUNT},
                                              {"least_ns", "least", UNIT_TIME},
                                              {"mean_ns", "mean", UNIT_TIME},
                                              {"most_ns", "most", UNIT_TIME},
                                              {"over_mean_percent", "over the mean", UNIT_PERCENT},
                                              {"slowest", "slowest", UNIT_TEXT}}};
 
-static void add_time(struct imbalance *job, const char *path, const char *measure, const char *kernel,
+static void add_time(struct imbalance *job, const char *path, const char *measure, const struct group *kernel,
                      uint64_t time) {
-    const char *name = kernel ? kernel : measure;
-    uint64_t key = hash_bytes(name, strlen(name)).low << 2 | (kernel ? 1 : 2);
+    const char *name = kernel ? kernel->name : measure;
+    uint64_t program = kernel ? kernel->program : 0;
+    uint64_t key = (hash_bytes(name, strlen(name)).low + program) << 2 | (kernel ? 1 : 2);
     size_t place = (uintptr_t)table_get(&job->places, key);
     if (!place) {
         struct spread *added = buffer_extend(&job->spreads, sizeof *added);
         if (!added)
             return;
-        *added = (struct spread){measure, path, kernel ? strdup(kernel) : NULL, .least = time};
+        *added = (struct spread){measure, path, kernel ? strdup(name) : NULL, program, .least = time};
         place = BUFFER_COUNT(&job->spreads, struct spread);
         table_put(&job->places, key, (void *)place);
     }
@@ -74,7 +77,7 @@ void imbalance_add(struct imbalance *job, const char *path, struct trace *trace,
     add_time(job, path, "copies", NULL, tally->total.copy_ns);
     struct group **kernels = tally_sorted(&tally->kernels, true);
     for (size_t i = 0; kernels[i]; i++)
-        add_time(job, path, "kernel", kernels[i]->name, kernels[i]->kernel_ns);
+        add_time(job, path, "kernel", kernels[i], kernels[i]->kernel_ns);
     free(kernels);
 }
 
@@ -99,6 +102,7 @@ void imbalance_report(const struct imbalance *job, struct report *report) {
             continue;
         double over_mean = (double)spread->most * (double)count / (double)spread->sum - 1;
         report_row(report, (struct value[]){value_text(spread->measure), value_text(spread->kernel),
+                                            value_id(spread->program),
                                             value_number(spread->ranks < count ? 0 : spread->least),
                                             value_number(spread->sum / count), value_number(spread->most),
                                             value_number((uint64_t)(100 * over_mean + 0.5)),

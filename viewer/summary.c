@@ -78,6 +78,7 @@ static const struct report_table KERNELS = {"kernels",
                                             false,
                                             40,
                                             {{"kernel", "kernel", UNIT_TEXT},
+                                             {"program", "program", UNIT_COUNT},
                                              {"count", "count", UNIT_COUNT},
                                              {"total_ns", "total", UNIT_TIME},
                                              {"median_ns", "median", UNIT_TIME},
@@ -128,9 +129,9 @@ static void leak_row(struct report *report, const struct group *leak) {
 }
 
 static void kernel_row(struct report *report, const struct group *kernel) {
-    report_row(report, (struct value[]){value_text(kernel->name), value_number(kernel->launches),
-                                        measured(kernel->kernel_ns), tally_percentile(kernel, 50),
-                                        tally_percentile(kernel, 99)});
+    report_row(report, (struct value[]){value_text(kernel->name), value_number(kernel->program),
+                                        value_number(kernel->launches), measured(kernel->kernel_ns),
+                                        tally_percentile(kernel, 50), tally_percentile(kernel, 99)});
 }
 
 static void transfer_row(struct report *report, const struct group *direction) {
@@ -169,11 +170,11 @@ static void report_unfinished(struct report *report, const struct report_table *
     report_end_table(report);
 }
 
-static void report_trace(struct report *report, struct trace *trace, const struct tally *tally) {
+static void report_trace(struct report *report, struct trace *trace, const char *name,
+                         const struct tally *tally) {
     struct database *database = &trace->database;
     const struct group *total = &tally->total;
-    report_query_facts(report, FACTS, database,
-                       DATABASE_SQL(database, FACTS_SQL, value_text(database->path)));
+    report_query_facts(report, FACTS, database, DATABASE_SQL(database, FACTS_SQL, value_text(name)));
     report_facts(report, TOTALS,
                  (struct value[]){
                      value_number(total->calls), value_number(total->wall_ns), value_number(total->host_ns),
@@ -198,7 +199,7 @@ static bool summarise(struct report *report, const char *path, struct imbalance 
         return false;
     struct tally tally;
     tally_trace(&tally, trace);
-    report_trace(report, trace, &tally);
+    report_trace(report, trace, path, &tally);
     if (job)
         imbalance_add(job, path, trace, &tally);
     tally_free(&tally);
@@ -228,4 +229,14 @@ bool summary_print(char *const *paths, size_t count, FILE *out, bool json, struc
     else
         summarise_job(&report, paths, count, error);
     return report_finish(&report, error);
+}
+
+void summary_print_json(struct trace *trace, const char *name, FILE *out) {
+    struct report report;
+    struct tally tally;
+    report_start(&report, out, true);
+    tally_trace(&tally, trace);
+    report_trace(&report, trace, name, &tally);
+    tally_free(&tally);
+    report_finish(&report, &trace->database.error);
 }

@@ -3,8 +3,11 @@
 #include "core/options.h"
 #include "core/print.h"
 #include "schema/walk.h"
+#include "tool/message.h"
 #include "viewer/leaks.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Rows in the order of their calls, read beside the walk, which is far quicker than a join. */
@@ -21,7 +24,7 @@ struct pass {
     struct leaks leaks;
     struct group *region;
     int64_t start, end, region_start;
-    bool timed;
+    bool timed, stopped_early;
     struct group spare; /* takes the sums of a group that there is no memory for */
     struct buffer text;
 };
@@ -104,7 +107,7 @@ static struct value take_command(struct pass *pass, const char *kernel) {
     sqlite3_stmt *timing =
         cursor_reach(pass->database, &pass->timings, (int64_t)call->id) ? pass->timings.rows : NULL;
     if (!timing) {
-        if (pass->timed && pass->tally->in_flight_count++ < TALLY_MOST_IN_FLIGHT)
+        if (pass->timed && !pass->stopped_early && pass->tally->in_flight_count++ < TALLY_MOST_IN_FLIGHT)
             add_unfinished(&pass->tally->in_flight, call, kernel);
         return VALUE_OF_NULL;
     }
@@ -122,7 +125,10 @@ static void take_work(struct pass *pass, struct group *part) {
                                 ? take_command(pass, kernel ? kernel->name : NULL)
                                 : VALUE_OF_NULL;
     if (kernel) {
-        struct group *group = group_of(pass, &pass->tally->kernels, value_text(kernel->name), NULL);
+        char program[24];
+        snprintf(program, sizeof program, "%" PRIu64, kernel->build);
+        struct group *group = group_of(pass, &pass->tally->kernels, value_text(kernel->name), program);
+        group->program = kernel->build;
         part->launches = 1;
         part->kernel_ns = value_as_number(&duration);
         add(group, part);
@@ -142,12 +148,12 @@ static void take_work(struct pass *pass, struct group *part) {
 
 static void take_call(struct pass *pass) {
     const struct call *call = &pass->walk.call;
-    if (!call->returned) {
+    if (!call->returned && !pass->stopped_early) {
         buffer_clear(&pass->text);
         print_call(&pass->text, call);
         add_unfinished(&pass->tally->never_returned, call, buffer_text(&pass->text));
     }
-    if (call->function->id == API_callback)
+    if (!call_is_programs(call))
         return;
     if (!pass->tally->total.calls)
         pass->start = pass->end = call->start;
@@ -196,13 +202,15 @@ void tally_trace(struct tally *tally, struct trace *trace) {
         .copies.rows =
             DATABASE_QUERY(database, "SELECT call, direction, bytes, iif(verdict IS NULL, NULL, wasted)"
                                      " FROM t_copy ORDER BY call"),
-        .timed = !(trace_options(trace) & OPTION_NO_DEVICE_TIMING)};
+        .timed = !(trace_options(trace) & OPTION_NO_DEVICE_TIMING),
+        .stopped_early = trace_stopped_early(trace)};
     *tally = (struct tally){0};
     for (walk_start(&pass.walk, trace, 0); walk_next(&pass.walk);)
         take_call(&pass);
     change_region(&pass, &VALUE_OF_NULL, pass.end);
     tally->total.wall_ns = elapsed(pass.start, pass.end);
-    count_leaks(&pass);
+    if (!pass.stopped_early)
+        count_leaks(&pass);
     walk_end(&pass.walk);
     leaks_free(&pass.leaks);
     buffer_free(&pass.spare.durations);
@@ -242,7 +250,7 @@ static int compare_groups(const void *left, const void *right, void *by_time) {
 struct group **tally_sorted(const struct table *groups, bool by_time) {
     struct group **sorted = calloc(groups->count + 1, sizeof *sorted);
     if (!sorted)
-        abort();
+        message_out_of_memory();
     for (size_t i = 0, cursor = 0; i < groups->count; i++)
         sorted[i] = table_next(groups, &cursor);
     qsort_r(sorted, groups->count, sizeof *sorted, compare_groups, &by_time);

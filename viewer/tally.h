@@ -7,6 +7,7 @@
 struct group {
     char *name, *detail;
     uint64_t first_call, calls;
+    uint64_t program; /* kernels only */
     uint64_t launches, kernel_ns;
     uint64_t copies, bytes, wasted_bytes, copy_ns;
     uint64_t judged;         /* copies that have a verdict */
@@ -39,7 +40,7 @@ void tally_trace(struct tally *tally, struct trace *trace);
 void tally_free(struct tally *tally);
 
 /* A table's groups, from malloc and ending with NULL: the longest in kernels first if `by_time`, else in
- * order of their first calls. Aborts when out of memory. */
+ * order of their first calls. Exits when out of memory. */
 struct group **tally_sorted(const struct table *groups, bool by_time);
 
 /* The nearest-rank percentile of a kernel's durations, or VALUE_NULL if it has none. */

@@ -10,7 +10,7 @@ extern const char tables_sql[], views_sql[];
 static void expect_nothing(struct database *database, const char *sql) {
     char *damage = database_text(database, DATABASE_QUERY(database, sql));
     if (damage)
-        error_set(&database->error, "%s is damaged: %s", database->path, damage);
+        database_damaged(database, "%s", damage);
     free(damage);
 }
 
@@ -34,8 +34,8 @@ static void verify_schema(struct database *database) {
         char *expected = describe(&model, database_column(row, 0));
         char *found = describe(database, database_column(row, 0));
         if (expected && (!found || strcmp(expected, found) != 0))
-            error_set(&database->error, "%s is damaged: the %s %s is missing or altered", database->path,
-                      sqlite3_column_text(row, 1), sqlite3_column_text(row, 0));
+            database_damaged(database, "the %s %s is missing or altered", sqlite3_column_text(row, 1),
+                             sqlite3_column_text(row, 0));
         free(expected);
         free(found);
     }
@@ -48,7 +48,7 @@ static uint64_t verify_calls(struct trace *trace) {
     struct walk walk;
     uint64_t count = 0;
     for (walk_start(&walk, trace, 0); walk_next(&walk);)
-        count += walk.call.function->id != API_callback;
+        count += call_is_programs(&walk.call);
     walk_end(&walk);
     expect_nothing(
         &trace->database,
@@ -74,10 +74,21 @@ static void verify_payloads(struct trace *trace, struct verified *verified) {
     }
     if (database_integer(&trace->database, DATABASE_QUERY(&trace->database, "SELECT count(*) FROM t_data"),
                          0) != (int64_t)verified->payloads)
-        error_set(&trace->database.error, "%s is damaged: a payload belongs to no call",
-                  trace->database.path);
+        database_damaged(&trace->database, "a payload belongs to no call");
     table_free(&seen, NULL);
     payload_free(&payload);
+}
+
+/* SQLite reports a page that it had no memory for in the same list as a damaged one. */
+static void verify_structure(struct database *database) {
+    char *report = database_text(database, DATABASE_QUERY(database, "PRAGMA main.integrity_check(1)"));
+    for (char *at = report; at && (at = strchr(at, '\n'));)
+        *at = ' ';
+    if (report && (strstr(report, "error code=7") || strstr(report, "out of memory")))
+        error_set(&database->error, "%s: out of memory", database->path);
+    else if (report && strcmp(report, "ok") != 0)
+        database_damaged(database, "%s", report);
+    free(report);
 }
 
 struct verified verify_trace(struct trace *trace) {
@@ -89,8 +100,7 @@ struct verified verify_trace(struct trace *trace) {
         " AND (EXISTS (SELECT 1 FROM pragma_table_xinfo(s.name, 'main') WHERE hidden) OR EXISTS (SELECT 1"
         " FROM pragma_index_list(s.name, 'main') i, pragma_index_xinfo(i.name, 'main') WHERE partial OR cid "
         "= -2))");
-    expect_nothing(&trace->database, "SELECT replace(integrity_check, char(10), ' ')"
-                                     " FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'");
+    verify_structure(&trace->database);
     struct verified verified = {.calls = verify_calls(trace)};
     verify_payloads(trace, &verified);
     return verified;
@@ -116,7 +126,9 @@ bool verify_recover(const char *path, struct error *error) {
     /* Leaving WAL needs the file to itself, and a writer holds it for as long as it records. */
     struct database database;
     database_open(&database, path, SQLITE_OPEN_READWRITE);
-    if (stays_in_wal(&database, "PRAGMA journal_mode = DELETE") ||
+    if (!database_script(&database, "PRAGMA application_id") && database_lacks_sharing(&database))
+        database_reopen_unshared(&database, SQLITE_OPEN_READWRITE);
+    if (stays_in_wal(&database, "PRAGMA journal_mode = MEMORY") ||
         sqlite3_errcode(database.db) == SQLITE_BUSY)
         error_set(error, "cannot recover %s: it is still being recorded, or another program has it open",
                   path);

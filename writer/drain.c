@@ -2,16 +2,17 @@
 
 #include "driver/timing.h"
 #include "schema/ingest.h"
+#include "writer/disk.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/statvfs.h>
 
 enum {
     COMMIT_EVERY_NS = 250000000,
     COMMIT_EVERY_BYTES = 16 << 20,
+    SYNC_EVERY_NS = 1000000000,
     NAP_MS = 20,
     HOLE_PATIENCE_NS = 1000000000,
     GROWTH = 4,          /* the most that the file grows per byte of records, in practice */
@@ -26,7 +27,7 @@ struct drain {
     struct table parts; /* struct buffer, by sender */
     uint64_t max_size, calls;
     uint32_t position;
-    int64_t committed_at;
+    int64_t committed_at, synced_at, disk_reserve;
     size_t uncommitted;
     int64_t allowance; /* bytes of records that can be stored before the limits need another look */
 };
@@ -42,35 +43,32 @@ static void commit(struct drain *d) {
     d->uncommitted = 0;
 }
 
-/* Stopping short of a full disk leaves room to close the trace as one file. */
+/* Stopping short of a limit leaves room to close the trace as one file. */
 static void check_limits(struct drain *d) {
-    struct statvfs disk;
+
     struct rlimit limit;
     commit(d);
     int64_t size = (int64_t)store_size(d->store), room = INT64_MAX;
     const char *cause = "";
     if (d->max_size) {
         room = (int64_t)d->max_size - size - RESERVE;
-        cause = "the trace has reached max_size";
+        cause = DRAIN_MAX_SIZE;
     }
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < INT64_MAX &&
         (int64_t)limit.rlim_cur - size - RESERVE < room) {
         room = (int64_t)limit.rlim_cur - size - RESERVE;
         cause = "the trace has reached the limit on file size";
     }
-    if (statvfs(d->store->database.path, &disk) == 0 && disk.f_blocks) {
-        int64_t spare = (int64_t)(disk.f_bavail * disk.f_frsize);
-        if (spare < 16 * COMMIT_EVERY_BYTES) { /* the log's pages are not in the file yet */
-            database_script(&d->store->database, "COMMIT");
-            sqlite3_wal_checkpoint_v2(d->store->database.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-            database_script(&d->store->database, "BEGIN");
-            spare = statvfs(d->store->database.path, &disk) == 0 ? (int64_t)(disk.f_bavail * disk.f_frsize)
-                                                                 : spare;
-        }
-        if (spare / 2 - RESERVE < room) {
-            room = spare / 2 - RESERVE;
-            cause = "the disk is full";
-        }
+    int64_t spare = disk_free(d->store->database.path) - d->disk_reserve;
+    if (spare < 16 * COMMIT_EVERY_BYTES) { /* the log's pages are not in the file yet */
+        database_script(&d->store->database, "COMMIT");
+        sqlite3_wal_checkpoint_v2(d->store->database.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+        database_script(&d->store->database, "BEGIN");
+        spare = disk_free(d->store->database.path) - d->disk_reserve;
+    }
+    if (spare / 2 - RESERVE < room) {
+        room = spare / 2 - RESERVE;
+        cause = "the disk is nearly full";
     }
     if (room <= 0)
         error_set(d->why, "%s", cause);
@@ -157,6 +155,10 @@ static void run(struct drain *d) {
         bool busy = take_some(d);
         if (d->uncommitted && timing_now() - d->committed_at > COMMIT_EVERY_NS)
             commit(d);
+        if (d->committed_at > d->synced_at && timing_now() - d->synced_at > SYNC_EVERY_NS) {
+            store_sync(d->store);
+            d->synced_at = timing_now();
+        }
         if (!closing_since && (ring->closing || (!busy && (gone = program_is_gone())))) {
             closing_since = timing_now();
             end = ring_position(ring->head);
@@ -174,7 +176,12 @@ static void run(struct drain *d) {
 }
 
 void drain(struct ring *ring, struct store *store, const struct options *options, struct error *why) {
-    struct drain d = {.ring = ring, .store = store, .why = why, .max_size = options->max_size};
+    struct drain d = {.ring = ring,
+                      .store = store,
+                      .why = why,
+                      .max_size = options->max_size,
+                      .synced_at = timing_now(),
+                      .disk_reserve = disk_reserve(disk_free(store->database.path))};
     if ((d.ingest = ingest_new(store, !(options->flags & OPTION_NO_DATA))))
         run(&d);
     else
@@ -195,6 +202,7 @@ void drain(struct ring *ring, struct store *store, const struct options *options
         ring_wake(&ring->tail);
         store_set(store, "cut_short", value_text(why->text));
         store_commit(store);
+        store_sync(store);
         while (!ring->closing && !program_is_gone()) {
             ring->crowded = 0;
             nap(ring);

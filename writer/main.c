@@ -23,41 +23,70 @@ static void announce(struct ring *ring, enum ring_state state) {
 /* `cltape record` finds the run's traces in its folder, and waits on each one's lock, which lasts as long as
  * we do. */
 static void tell_launcher(int pid, const char *path) {
+    static int fd = -1;
     struct buffer name = {0};
-    if (getenv("CLTAPE_RUN"))
+    if (fd < 0 && getenv("CLTAPE_RUN")) {
         buffer_printf(&name, "%s/%d.%020lld", getenv("CLTAPE_RUN"), pid, (long long)timing_now());
-    int fd = name.size ? open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
-    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
+        fd = open(buffer_text(&name), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
+    if (fd >= 0 && flock(fd, LOCK_EX) == 0 && ftruncate(fd, 0) == 0)
         dprintf(fd, "%s", path);
     buffer_free(&name);
 }
 
-static struct store *start(struct ring *ring, const char *folder, const struct options *options) {
-    struct buffer run = {0}, path = {0};
+struct recording {
+    struct ring *ring;
+    struct options options;
+    struct trace_name name;
+};
+
+static void describe(struct store *store, void *context) {
+    const struct recording *recording = context;
+    process_describe(store, recording->ring->pid, &recording->options, recording->ring->started);
+    store_set(store, "ended", value_text("abrupt"));
+    store_set(store, "cut_short", value_text(NOT_CLOSED));
+}
+
+static void publish_path(const struct recording *recording, bool exists) {
+    struct ring *ring = recording->ring;
+    snprintf(ring->path, sizeof ring->path, "%s", exists ? recording->name.path.data : "");
+    tell_launcher(ring->pid, ring->path);
+}
+
+static struct store *start(struct recording *recording, const char *folder) {
+    struct ring *ring = recording->ring;
+    struct buffer run = {0};
     struct error warning = {0}, error = {0};
     process_run(ring->pid, &run);
     struct naming naming = {getenv("CLTAPE_OUTPUT"), folder, buffer_text(&run), ring->pid,
-                            options->flags & OPTION_FORCE};
-    struct store *store = naming_create(&naming, &path, &warning, &error);
-    if (store) {
-        process_describe(store, ring->pid, options, ring->started);
-        store_set(store, "ended", value_text("abrupt"));
-        store_set(store, "cut_short", value_text(NOT_CLOSED));
-        store_commit(store);
-        snprintf(ring->path, sizeof ring->path, "%s", path.data);
-    }
+                            recording->options.flags & OPTION_FORCE};
+    struct store *store = naming_create(&naming, describe, recording, &recording->name, &warning, &error);
     snprintf(ring->message, sizeof ring->message, "%s%s",
              store ? "" : "nothing is recorded: ", store ? warning.text : error.text);
-    tell_launcher(ring->pid, ring->path);
+    publish_path(recording, store);
     announce(ring, store ? RING_RECORDING : RING_STOPPED);
     buffer_free(&run);
-    buffer_free(&path);
     return store;
 }
 
-static void finish(struct ring *ring, struct store *store, struct error *why) {
-    if (ring->closing == RING_CLOSING_CUT_SHORT)
-        error_set(why, "the recorded process ran out of memory");
+/* An old trace gives way only to one that is as whole as was asked for. */
+static void replace_old(struct recording *recording, struct error *failure) {
+    struct trace_name *name = &recording->name;
+    if (!error_is_set(failure) && naming_replace(name, failure)) {
+        publish_path(recording, true);
+        return;
+    }
+    snprintf(recording->ring->farewell, sizeof recording->ring->farewell,
+             "%s is left as it was, and the new trace is %s: %s", name->replaces.data, name->path.data,
+             failure->text);
+}
+
+static void finish(struct recording *recording, struct store *store, struct error *why) {
+    struct ring *ring = recording->ring;
+    if (ring->layer_stopped)
+        error_set(why, ring->layer_stopped == RING_OUT_OF_MEMORY
+                           ? "the recorded process ran out of memory"
+                           : "the program was interrupted while the writer was stuck");
     if (ring->closing) {
         store_set(store, "ended", value_text("exit"));
         store_set(store, "exit_status", value_number(ring->exit_status));
@@ -66,10 +95,10 @@ static void finish(struct ring *ring, struct store *store, struct error *why) {
     store_set(store, "cut_short", value_text(error_is_set(why) ? why->text : NULL));
     symbols_resolve(store);
     struct error error = {0};
-    if (!store_close(store, &error) && !ring->stopped_early) {
-        snprintf(ring->message, sizeof ring->message, "the trace could not be closed: %s", error.text);
-        ring->stopped_early = true;
-    }
+    if (!store_close(store, &error) && !error_is_set(why))
+        snprintf(ring->farewell, sizeof ring->farewell, "the trace could not be closed: %s", error.text);
+    if (recording->name.replaces.size)
+        replace_old(recording, error_is_set(why) && strcmp(why->text, DRAIN_MAX_SIZE) != 0 ? why : &error);
     announce(ring, RING_COMPLETE);
 }
 
@@ -85,13 +114,14 @@ int main(int argc, char **argv) {
                        &(struct sched_param){0}); /* waking up takes no core from the program */
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    struct options options = {0};
+    static struct recording recording;
     struct error why = {0};
-    options_parse(&options, getenv("CLTAPE"), NULL);
-    struct store *store = start(ring, argv[2], &options);
+    recording.ring = ring;
+    options_parse(&recording.options, getenv("CLTAPE"), NULL);
+    struct store *store = start(&recording, argv[2]);
     if (!store)
         return 1;
-    drain(ring, store, &options, &why);
-    finish(ring, store, &why);
+    drain(ring, store, &recording.options, &why);
+    finish(&recording, store, &why);
     return 0;
 }

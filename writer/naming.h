@@ -12,7 +12,18 @@ struct naming {
     bool force;
 };
 
+/* Where a trace is while it is recorded, and the old trace whose place it is to take. */
+struct trace_name {
+    struct buffer path, replaces;
+};
+
 /* Creates the trace under the given name if this process is the run's first to claim it, and otherwise as
- * NAME.PID.cltape. `warning` is set if a file from another run stood in the way. */
-struct store *naming_create(const struct naming *naming, struct buffer *path, struct error *warning,
+ * NAME.PID.cltape. So too while it is to replace an old trace. The file appears whole, with what `describe`
+ * stores in it. `warning` is set if a file from another run stood in the way. */
+struct store *naming_create(const struct naming *naming, void (*describe)(struct store *store, void *context),
+                            void *context, struct trace_name *name, struct error *warning,
                             struct error *error);
+
+/* Once the trace is closed, moves it into the old one's place. False, with `error` set, if it stays where it
+ * is. */
+bool naming_replace(struct trace_name *name, struct error *error);

@@ -11,14 +11,10 @@
 #include <unistd.h>
 
 static void read_proc(int pid, const char *name, struct buffer *out) {
-    char path[64], block[4096];
+    char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    FILE *file = fopen(path, "re");
     buffer_clear(out);
-    for (size_t size; file && (size = fread(block, 1, sizeof block, file));)
-        buffer_append(out, block, size);
-    if (file)
-        fclose(file);
+    buffer_read_file(out, path);
 }
 
 void process_name(int pid, struct buffer *out) {

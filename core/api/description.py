@@ -49,6 +49,7 @@ class Function:
 class Description:
     functions: list[Function] = field(default_factory=list)
     bits: dict[str, list[str]] = field(default_factory=dict)
+    harmless: list[str] = field(default_factory=list)
 
 
 def _infer_kind(ctype: str, bits: dict[str, list[str]]) -> str:
@@ -91,6 +92,9 @@ def parse(text: str) -> Description:
     groups: dict[str, list[Parameter]] = {}
     for block in re.split(r"\n(?=\S)", re.sub(r"#.*", "", text).strip()):
         head, *body = [line.split() for line in block.splitlines() if line.strip()]
+        if head[0] == "harmless":
+            description.harmless += block.split()[1:]
+            continue
         if head[0] == "bits":
             description.bits[head[1]] = block.split()[2:]
             continue

@@ -79,6 +79,8 @@ def tables(api: Description, constants: dict[int, str]) -> str:
     lines = ['#include "core/api.h"', "const struct api_constant api_constants[] = {"]
     lines += [f'    {{{value}, "{name}"}},' for value, name in sorted(constants.items())]
     lines += ["};", f"const size_t api_constant_count = {len(constants)};"]
+    harmless = "".join(f'"{pattern}", ' for pattern in api.harmless)
+    lines.append(f"const char *const api_harmless[] = {{{harmless}NULL}};")
     for group, names in api.bits.items():
         rows = "".join(f'{{{name}, "{name}"}}, ' for name in names)
         lines.append(f"const struct api_constant api_bits_{group}[] = {{{rows}{{0, NULL}}}};")

@@ -3,13 +3,16 @@
 #include "judge/tolerance_options.h"
 #include "replay/commands.h"
 #include "replay/extract/report.h"
+#include "schema/anonymous.h"
+#include "tool/anonymous_option.h"
 #include "tool/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { HANG_SECONDS = 30 };
-enum key { KEY_CALL = 256, KEY_CALLS, KEY_AGAINST, KEY_TIMEOUT, KEY_ANONYMOUS, KEY_FORCE };
+/* Of all page sizes, this one wastes the least on a full chunk. */
+enum { HANG_SECONDS = 30, PAGE_SIZE = 2048 };
+enum key { KEY_CALL = 256, KEY_CALLS, KEY_AGAINST, KEY_TIMEOUT, KEY_FORCE };
 
 static const struct argp_option FLAGS[] = {
     {"call", KEY_CALL, "N", 0, "one launch", 1},
@@ -19,8 +22,7 @@ static const struct argp_option FLAGS[] = {
     {"device", 'd', "D", 0, "the device under test, which also gives what the recording lacks", 2},
     {"timeout", KEY_TIMEOUT, "S", 0, "give up on a wait after S seconds", 2},
     {"output", 'o', "TRACE", 0, "the trace to write", 4},
-    {"anonymous", KEY_ANONYMOUS, NULL, 0,
-     "leave out the command line, host name, environment, build logs and folders", 4},
+
     {"force", KEY_FORCE, NULL, 0, "overwrite an existing file", 4},
     {0}};
 
@@ -28,7 +30,8 @@ struct request {
     struct trial_request trial;
     struct call_range range;
     int choices;
-    const char *output;
+    const char *path;
+    struct output output;
     bool one_launch, anonymous, force;
 };
 
@@ -39,6 +42,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->trial.tolerance;
+        state->child_inputs[1] = &request->anonymous;
         break;
     case ARGP_KEY_ARG:
         if (settings->trace)
@@ -46,7 +50,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         settings->trace = value;
         break;
     case ARGP_KEY_END:
-        if (!settings->trace || !request->output)
+        if (!settings->trace || !request->path)
             exit(message_fail("extract needs a trace, and -o for the new one; see `cltape extract --help`"));
         if (request->choices != 1)
             exit(message_fail("extract needs exactly one of --call, --calls and --against"));
@@ -68,11 +72,9 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         settings->timeout = message_require_seconds("--timeout", value);
         break;
     case 'o':
-        request->output = value;
+        request->path = value;
         break;
-    case KEY_ANONYMOUS:
-        request->anonymous = true;
-        break;
+
     case KEY_FORCE:
         request->force = true;
         break;
@@ -115,30 +117,7 @@ static bool find_first_difference(struct request *request, struct trace *trace) 
     return launch;
 }
 
-/* Packs the file at `path` into the output; with no path, only checks that it could. The draft exists only
- * meanwhile, so that an interrupted pass leaves nothing behind. */
-static bool publish(const struct request *request, const char *path, struct error *error) {
-    struct output output;
-    struct database database;
-    if (!output_begin(&output, request->output, false, request->force,
-                      (const char *[]){request->trial.settings.trace, NULL}, error))
-        return false;
-    if (!path) {
-        output_finish(&output, &(struct error){"only a trial"});
-        return true;
-    }
-    /* Of all page sizes, this one wastes the least on a full chunk. */
-    if (database_open(&database, path, SQLITE_OPEN_READWRITE) &&
-        database_script(&database, "PRAGMA page_size = 2048"))
-        database_run(&database, DATABASE_SQL(&database, "VACUUM INTO iif(?1 LIKE '/%', '', './') || ?1",
-                                             value_text(output.draft)));
-    if (error_is_set(&database.error))
-        error_set(error, "cannot write %s: %s", request->output, sqlite3_errmsg(database.db));
-    database_close(&database);
-    return output_finish(&output, error);
-}
-
-static int finish(const struct request *request, const struct extraction *extraction, const char *path) {
+static int finish(struct request *request, const struct extraction *extraction, const char *path) {
     struct error error = {0};
     struct trial trial = {0};
     struct buffer report = {0};
@@ -146,11 +125,13 @@ static int finish(const struct request *request, const struct extraction *extrac
     check.settings.trace = path;
     check.settings.timings = true; /* for the description of the device */
     struct trace *extract = trace_open(path, &error);
-    bool done = extract && trial_run(&check, extract, &trial) && publish(request, path, &error);
+    bool done = extract && trial_run(&check, extract, &trial) &&
+                store_pack(path, request->output.draft, PAGE_SIZE, &error) &&
+                output_finish(&request->output, &error);
     if (done) {
-        report_contents(&report, extraction, extract, request->output);
+        report_contents(&report, extraction, extract, request->path);
         buffer_puts(&report, "\nText for the report:\n\n");
-        report_markdown(&report, extract, request->output, &trial, &check.tolerance);
+        report_markdown(&report, extract, request->path, &trial, &check.tolerance);
         fputs(buffer_text(&report), stdout);
     } else if (error_is_set(&error)) {
         message_fail("%s", error.text);
@@ -177,7 +158,7 @@ static int extract(struct request *request, struct trace *trace) {
                 value_number(request->range.last > INT64_MAX ? INT64_MAX : request->range.last)),
             0))
         settings->timeout = HANG_SECONDS;
-    struct extraction extraction = {*settings, .replayed_outputs = against, .anonymous = request->anonymous};
+    struct extraction extraction = {*settings, settings->devices, .replayed_outputs = against};
     struct buffer reference = {0};
     buffer_append(&reference, &against, sizeof against);
     extraction.settings.devices = against ? reference : settings->devices;
@@ -190,7 +171,8 @@ static int extract(struct request *request, struct trace *trace) {
 }
 
 int command_extract(int argc, char **argv) {
-    static const struct argp_child CHILDREN[] = {{&tolerance_argp, 0, NULL, 3}, {0}};
+    static const struct argp_child CHILDREN[] = {
+        {&tolerance_argp, 0, NULL, 3}, {&anonymous_argp, 0, NULL, 5}, {0}};
     static const struct argp ARGP = {
         .options = FLAGS,
         .parser = parse,
@@ -209,8 +191,12 @@ int command_extract(int argc, char **argv) {
                   request.trial.settings.trace);
     bool ready = !error_is_set(&error) &&
                  (!request.one_launch || check_launch(trace, request.range.first, &error)) &&
-                 publish(&request, NULL, &error);
+                 output_begin(&request.output, request.path, OUTPUT_TRACE, request.force,
+                              (const char *[]){request.trial.settings.trace, NULL}, &error);
+    if (ready && request.anonymous)
+        anonymous_read(trace);
     int status = ready ? extract(&request, trace) : message_fail("%s", error.text);
+    output_drop(&request.output);
     trace_close(trace);
     return status;
 }

@@ -2,29 +2,37 @@
 
 #include "core/ranges.h"
 #include "driver/timing.h"
-#include "replay/scratch.h"
+#include "tool/message.h"
+#include "tool/scratch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    MOST_OMISSIONS_TRIED = 16, /* each costs up to two passes */
+
     BEST_LEVEL = 19,
     LARGE_LEVEL = 9, /* for more data than the best level packs in a few seconds */
     LARGE_BYTES = 16 << 20
 };
 
-static bool run_probe(struct extraction *x, struct trace *trace, struct pass_settings settings,
-                      struct probe probe, struct pass *pass) {
+/* Makes the settings those of a pass over the trace that takes the plan's objects. The caller frees the
+ * probe's. */
+static void aim(const struct extraction *x, struct trace *trace, struct pass_settings *settings,
+                struct probe *probe) {
     uint64_t last = 0;
     PLAN_EACH_PIECE (piece, &x->plan) {
         if (piece->root.id != last)
-            buffer_append(&probe.memories, &piece->root.id, sizeof last);
+            buffer_append(&probe->memories, &piece->root.id, sizeof last);
         last = piece->root.id;
     }
-    settings.trace = trace->database.path;
-    settings.probe = &probe;
-    settings.quiet = true;
+    settings->trace = trace->database.path;
+    settings->probe = probe;
+    settings->quiet = true;
+}
+
+static bool run_probe(struct extraction *x, struct trace *trace, struct pass_settings settings,
+                      struct probe probe, struct pass *pass) {
+    aim(x, trace, &settings, &probe);
     bool ran = pass_run(&settings, trace, pass, x->error);
     buffer_free(&probe.memories);
     return ran && (pass->report->ending != PASS_REFUSED || error_set(x->error, "%s", pass->report->message));
@@ -170,14 +178,32 @@ static const unsigned char *result_of(const struct pass *pass, uint64_t call, ui
     return found ? (unsigned char *)bytes->data : NULL;
 }
 
-static void list_result(void *extraction, const struct data *data, uint64_t call, unsigned char *bytes) {
-    (void)data, (void)bytes;
-    buffer_append(&((struct extraction *)extraction)->draft_calls, &call, sizeof call);
+static void list_payload(void *extraction, const struct data *data, const struct effect *effect,
+                         uint64_t call, unsigned char *bytes) {
+    struct extraction *x = extraction;
+    struct upload upload = {call, data->size, region_is_linear(&effect->region) ? effect->memory->root : 0,
+                            .offset = effect->memory->offset + effect->region.offset};
+    (void)bytes;
+    if (data_is_output(data->role))
+        buffer_append(&x->draft_calls, &call, sizeof call);
+    else
+        buffer_append(&x->uploads, &upload, sizeof upload);
 }
 
-static void settle_result(void *extraction, const struct data *data, uint64_t call, unsigned char *bytes) {
+static void blank(unsigned char *bytes, const struct upload *upload) {
+    for (uint64_t i = 0; upload->is_unused && i < upload->size; i++)
+        bytes[i] = upload->is_unused[i] ? FILL_FIRST : bytes[i];
+}
+
+static void settle_payload(void *extraction, const struct data *data, const struct effect *effect,
+                           uint64_t call, unsigned char *bytes) {
     struct extraction *x = extraction;
     struct buffer first = {0}, second = {0};
+    (void)effect;
+    if (!data_is_output(data->role)) {
+        blank(bytes, &BUFFER_ITEMS(&x->uploads, struct upload)[x->inputs++]);
+        return;
+    }
     call = x->results < BUFFER_COUNT(&x->draft_calls, uint64_t)
                ? BUFFER_ITEMS(&x->draft_calls, uint64_t)[x->results++]
                : 0;
@@ -195,8 +221,7 @@ static void drop_output(struct piece *piece) {
     piece->after = (struct holding){0};
 }
 
-/* Returns whether the draft gave what is now expected. */
-static bool load_output(struct extraction *x, struct piece *piece) {
+static void load_output(struct extraction *x, struct piece *piece) {
     struct buffer first = {0}, second = {0};
     struct holding *after = &piece->after;
     const unsigned char *drafted = probed(&x->draft, piece, &first);
@@ -214,61 +239,174 @@ static bool load_output(struct extraction *x, struct piece *piece) {
     }
     if (!drafted && after->recorded < piece->size)
         drop_output(piece);
-    bool agrees = !after->bytes || (drafted && !memcmp(after->bytes, drafted, piece->size));
     buffer_free(&first);
     buffer_free(&second);
+}
+
+static bool gives_expected(struct extraction *x, const struct pass *pass) {
+    struct buffer whole = {0};
+    bool agrees = pass->results && pass->report->ending == PASS_DONE;
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        const unsigned char *found = agrees && piece->after.bytes ? probed(pass, piece, &whole) : NULL;
+        agrees &= !piece->after.bytes || (found && !memcmp(found, piece->after.bytes, piece->size));
+    }
+    buffer_free(&whole);
     return agrees;
 }
 
-static bool same_results(struct trace *expected, struct trace *found) {
-    struct payload a = {0}, b = {0};
-    bool same = true;
-    while (same && trace_next_payload(expected, &a))
-        same = trace_payload(found, a.data.call, a.data.role, a.data.index, &b) &&
-               a.hashes.size == b.hashes.size && !memcmp(a.hashes.data, b.hashes.data, a.hashes.size);
-    payload_free(&a);
-    payload_free(&b);
-    return same;
+/* With no device that gives the expected outputs, only bytes that both sides leave as they were can be
+ * unused. */
+static bool *find_untouched(const struct piece *piece) {
+    bool *untouched = calloc(1, piece->size);
+    if (!untouched)
+        message_out_of_memory();
+    for (uint64_t i = 0; piece->after.bytes && i < piece->size; i++)
+        untouched[i] = piece->before.bytes[i] == piece->after.bytes[i];
+    return untouched;
 }
 
-/* Leaves out each output's earlier contents if the draft gives the same with either fill in their place. */
-static void omit_inputs(struct extraction *x, struct trace *draft, struct pass_settings settings) {
-    static const uint8_t FILLS[] = {FILL_FIRST, FILL_SECOND};
+/* What stays of the unused bytes is expected to be the fill, as a run of the draft with it in their place
+ * shows. */
+static void blank_outputs(struct extraction *x, struct trace *draft, const struct witness *witness) {
+    struct pass_settings settings = witness->settings;
     struct probe probe = {.before = PROBE_CALL};
-    size_t tried = 0;
-    PLAN_EACH_PIECE (piece, &x->plan) {
-        if (!piece->after.bytes || !piece->existed || piece->is_omitted ||
-            memory_is_fine_grained(&piece->root) || ++tried > MOST_OMISSIONS_TRIED)
-            continue;
-        buffer_append(&probe.skipped, &piece->upload, sizeof piece->upload);
-        piece->is_omitted = true;
-        for (size_t i = 0; piece->is_omitted && i < COUNT_OF(FILLS); i++) {
-            struct pass pass = {0};
-            settings.fill = FILLS[i];
-            piece->is_omitted = run_probe(x, draft, settings, probe, &pass) &&
-                                pass.report->ending == PASS_DONE &&
-                                same_results(x->draft.results, pass.results);
-            pass_free(&pass);
-        }
-        probe.skipped.size -= piece->is_omitted ? 0 : sizeof piece->upload;
+    struct pass masked = {0};
+    struct buffer first = {0}, second = {0};
+    for (size_t i = 0; i < BUFFER_COUNT(&x->uploads, struct upload); i++) {
+        const struct upload *u = &BUFFER_ITEMS(&x->uploads, struct upload)[i];
+        if (u->is_unused)
+            buffer_append(&probe.masks, &(struct probe_mask){u->call, u->size, u->is_unused},
+                          sizeof(struct probe_mask));
+        x->unused += u->unused;
     }
-    buffer_free(&probe.skipped);
+    if (x->unused && run_probe(x, draft, settings, probe, &masked)) {
+        PLAN_EACH_PIECE (piece, &x->plan) {
+            const unsigned char *was = probed(witness->pass, piece, &first),
+                                *is = probed(&masked, piece, &second);
+            for (uint64_t i = 0; piece->after.bytes && was && is && i < piece->size; i++)
+                if (is[i] == FILL_FIRST && piece->after.bytes[i] == was[i])
+                    piece->after.bytes[i] = FILL_FIRST;
+        }
+    }
+    pass_free(&masked);
+    buffer_free(&probe.masks);
+    buffer_free(&first);
+    buffer_free(&second);
+}
+
+static void blank_unused(struct extraction *x, struct trace *draft, const struct witness *witnesses,
+                         size_t count, bool agrees) {
+    size_t in_range = BUFFER_COUNT(&x->uploads, struct upload);
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        struct upload upload = {piece->upload, piece->size, piece->root.id, piece->offset,
+                                .is_overwritten = piece->after.bytes};
+        if (!piece->queue || !piece->existed || piece->is_omitted)
+            continue;
+        buffer_append(&x->uploads, &upload, sizeof upload);
+        if (x->uploads.failed)
+            message_out_of_memory();
+        if (!agrees)
+            BUFFER_ITEMS(&x->uploads, struct upload)
+            [BUFFER_COUNT(&x->uploads, struct upload) - 1].allowed = find_untouched(piece);
+    }
+    struct upload *uploads = BUFFER_ITEMS(&x->uploads, struct upload), *next = uploads + in_range;
+    size_t skipped = agrees ? 0 : in_range;
+    if (!unused_bytes_find(draft, witnesses, count, uploads + skipped,
+                           BUFFER_COUNT(&x->uploads, struct upload) - skipped))
+        x->kept = "the search for them ran out of time";
+    else if (!agrees)
+        x->kept = "no device here gives exactly the expected outputs";
+    blank_outputs(x, draft, witnesses);
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        if (!piece->queue || !piece->existed || piece->is_omitted)
+            continue;
+        blank(piece->before.bytes, next);
+        piece->unused = next->unused;
+        piece->is_omitted = next->unused == piece->size;
+        free((void *)next++->allowed);
+    }
+}
+
+/* The device whose outputs are expected shows which bytes matter. If that is not the draft's, it may be the
+ * recorded one. Either way the device under test must behave as before. */
+static void leave_out_unused(struct extraction *x, struct trace *draft, bool agrees) {
+    struct probe probe = {.before = PROBE_CALL};
+    struct pass other = {0};
+    struct witness witnesses[2] = {{x->settings, &x->draft}};
+    aim(x, draft, &witnesses[0].settings, &probe);
+    witnesses[1] = (struct witness){witnesses[0].settings, &other};
+    witnesses[1].settings.devices = x->replayed_outputs ? x->tested : (struct buffer){0};
+    bool has_other = (x->replayed_outputs || (!agrees && x->settings.devices.size)) &&
+                     pass_run(&witnesses[1].settings, draft, &other, &(struct error){0}) && other.results;
+    if (has_other && !agrees && (agrees = has_other = gives_expected(x, &other))) {
+        struct witness tested = witnesses[0];
+        witnesses[0] = witnesses[1];
+        witnesses[1] = tested;
+    }
+    if (witnesses[0].pass->report->ending == PASS_DONE)
+        blank_unused(x, draft, witnesses, 1 + (has_other && witnesses[1].pass->report->ending != PASS_HUNG),
+                     agrees);
+    else
+        x->kept = "the launch does not end on this device";
+    pass_free(&other);
+    buffer_free(&probe.memories);
+}
+
+/* Program-scope variables came with OpenCL C 2.0. */
+static bool may_have_variables(struct trace *draft) {
+    return database_integer(&draft->database,
+                            DATABASE_QUERY(&draft->database,
+                                           "SELECT 1 FROM programs WHERE source IS NULL OR options GLOB "
+                                           "'*-cl-std=CL[23C]*' OR options LIKE '%-cl-std=c%++%'"),
+                            0);
+}
+
+/* Program-scope variables cannot be read, so an extract starts them anew. That shows where the source trace,
+ * on the same device, steadily gives other outputs than the draft does. */
+static bool check_hidden_state(struct extraction *x, struct trace *draft, bool agrees) {
+    struct pass whole = {0}, again = {0};
+    struct buffer first = {0}, second = {0};
+    bool differs = false;
+    if (!x->plan.earlier_launch || x->plan.gated || x->draft.report->ending != PASS_DONE ||
+        (agrees && !may_have_variables(draft)) ||
+        !run_probe(x, x->plan.trace, x->settings, (struct probe){.before = x->plan.range.last + 1}, &whole)) {
+        pass_free(&whole);
+        return !error_is_set(x->error);
+    }
+    PLAN_EACH_PIECE (piece, &x->plan) {
+        const unsigned char *drafted = probed(&x->draft, piece, &first),
+                            *true_ones = probed(&whole, piece, &second);
+        for (uint64_t i = 0; piece->after.bytes && drafted && true_ones && i < piece->size; i++)
+            differs |= true_ones[i] != drafted[i] && true_ones[i] != FILL_FIRST &&
+                       whole.report->same_device &&
+                       (!piece->after.is_recorded[i] || true_ones[i] == piece->after.bytes[i]);
+    }
+    if (differs && run_probe(x, draft, x->settings, (struct probe){.before = PROBE_CALL}, &again) &&
+        unused_bytes_same_results(&x->draft, &again))
+        error_set(x->error,
+                  "cannot extract call %" PRIu64
+                  " by itself: its result depends on what earlier launches left outside "
+                  "memory objects, such as a program-scope variable; take those too, with --calls %" PRIu64
+                  "..%" PRIu64,
+                  x->plan.range.first, x->plan.earlier_launch, x->plan.range.last);
+    pass_free(&whole);
+    pass_free(&again);
+    buffer_free(&first);
+    buffer_free(&second);
+    return !error_is_set(x->error);
 }
 
 static bool load_outputs(struct extraction *x, struct trace *draft) {
     struct pass_settings settings = x->settings;
     settings.timings = true; /* for the description of the device */
-    int64_t started = timing_now();
     if (!run_probe(x, draft, settings, (struct probe){.before = PROBE_CALL}, &x->draft))
         return false;
-    /* A kernel may loop for ever on the fill. */
-    settings.timeout = 1 + 3e-9 * (double)(timing_now() - started);
-    bool agrees = x->draft.report->ending == PASS_DONE;
     PLAN_EACH_PIECE (piece, &x->plan)
         if (piece->queue && !error_is_set(x->error))
-            agrees &= load_output(x, piece);
-    if (agrees)
-        omit_inputs(x, draft, settings);
+            load_output(x, piece);
+    bool agrees = gives_expected(x, &x->draft);
+    if (!error_is_set(x->error) && check_hidden_state(x, draft, agrees))
+        leave_out_unused(x, draft, agrees);
     return trace_ok(x->draft.results, x->error) && !error_is_set(x->error);
 }
 
@@ -303,7 +441,7 @@ static void prepare_final(struct extraction *x) {
     x->script.devices = recorded || report->same_device ? x->plan.trace : x->draft.results;
     x->script.hangs = report->ending == PASS_HUNG;
     x->script.level = bytes > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
-    x->script.result = settle_result;
+    x->script.payload = settle_payload;
 }
 
 char *extraction_run(struct extraction *x, struct trace *trace, struct call_range range,
@@ -319,12 +457,12 @@ char *extraction_run(struct extraction *x, struct trace *trace, struct call_rang
     buffer_printf(&draft, "%s/draft", x->settings.folder);
     buffer_printf(&path, "%s/extract", x->settings.folder);
     x->script = (struct script){&x->plan,
-                                x->anonymous,
+
                                 .level = 1,
                                 .devices = trace,
                                 .recorded_on = buffer_text(&x->recorded_on),
                                 .replayed_on = "replayed",
-                                .result = list_result,
+                                .payload = list_payload,
                                 .context = x};
     struct trace *drafted = NULL;
     if (x->recorded && trace_ok(trace, error) && load_inputs(x) &&
@@ -347,6 +485,9 @@ void extraction_free(struct extraction *x) {
     pass_free(&x->prefix);
     pass_free(&x->refilled);
     buffer_free(&x->draft_calls);
+    for (size_t i = 0; i < BUFFER_COUNT(&x->uploads, struct upload); i++)
+        free(BUFFER_ITEMS(&x->uploads, struct upload)[i].is_unused);
+    buffer_free(&x->uploads);
     buffer_free(&x->recorded_on);
     buffer_free(&x->replayed_on);
 }

@@ -4,23 +4,28 @@
 
 #include "replay/extract/recorded.h"
 #include "replay/extract/script.h"
+#include "replay/extract/unused_bytes.h"
 #include "replay/pass.h"
 
 struct extraction {
     /* Set by the caller. */
     struct pass_settings settings; /* the source trace, the device for replays, and the timeout */
-    bool replayed_outputs;         /* take no expected output from the recording */
-    bool anonymous;
+    struct buffer tested;  /* the device under test, as in the settings, if they name the reference instead */
+    bool replayed_outputs; /* take no expected output from the recording */
 
     struct plan plan;
     struct script script;
     uint64_t leftovers; /* recorded bytes that nothing wrote, and that the fill has replaced */
 
+    uint64_t unused;  /* bytes of the inputs that make no difference, likewise */
+    const char *kept; /* why more such bytes may be left in, or NULL */
+
     /* The rest is private. */
     struct recorded *recorded;
     struct pass prefix, draft, refilled;
     struct buffer draft_calls; /* uint64_t: the draft's calls with recorded results, in order */
-    size_t results;
+    struct buffer uploads;     /* struct upload: those of the range in order, then those of the pieces */
+    size_t results, inputs;
     struct buffer recorded_on, replayed_on;
     struct error *error;
 };

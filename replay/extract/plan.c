@@ -11,7 +11,7 @@ struct reference {
 /* An object, with those that it is made from. */
 struct node {
     bool needed, listed, used; /* `listed` among the pieces; `used` by any command so far */
-    uint64_t context;
+    uint64_t context, first_launch;
     struct buffer references;
 };
 
@@ -178,6 +178,12 @@ static void survey(struct plan *plan, struct call_range asked, struct error *err
         if (!effects_is_work(call))
             continue;
         effects_list(&walk, &effects);
+        const struct kernel *kernel = objects_kernel(&walk.objects, call_number(call, ROLE_KERNEL));
+        struct node *program = kernel ? node_of(plan, OBJECT_PROGRAM, kernel->program) : NULL;
+        if (program && call->id < asked.first && !program->first_launch)
+            program->first_launch = call->id;
+        else if (program && call->id >= asked.first && !plan->earlier_launch)
+            plan->earlier_launch = program->first_launch;
         if (call->id >= asked.first)
             take_command(plan, &walk, &effects, error);
         for (size_t i = 0; i < BUFFER_COUNT(&effects, struct effect); i++) {

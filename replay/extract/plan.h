@@ -20,6 +20,7 @@ struct piece {
     bool written;    /* something could write it before the range */
     bool is_output;  /* a command on the device could write it in the range */
     bool is_omitted; /* its earlier contents make no difference, or nothing wrote them: it starts filled */
+    uint64_t unused; /* bytes of its earlier contents that make no difference, and hold the fill instead */
     struct holding before, after;
     uint64_t upload; /* the call that gives it its contents, in the trace that was last written */
 };
@@ -28,7 +29,9 @@ struct plan {
     struct trace *trace;
     struct call_range range; /* from its first command to its last */
     uint64_t commands, launches;
-    uint64_t queue;       /* of the first command */
+    uint64_t queue; /* of the first command */
+    uint64_t
+        earlier_launch;   /* the first launch before the range of a program that the range launches, or 0 */
     bool gated;           /* a user event could reorder the commands */
     struct table queues;  /* struct queue: those that the range uses */
     struct buffer pieces; /* sorted by root and offset */

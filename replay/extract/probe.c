@@ -53,8 +53,21 @@ bool probe_admits(struct player *player) {
     const struct probe *probe = player->settings->probe;
     if (probe && player->walk.call.id >= probe->before)
         probe_take(player);
-    for (size_t i = 0; probe && i < BUFFER_COUNT(&probe->skipped, uint64_t); i++)
-        if (BUFFER_ITEMS(&probe->skipped, uint64_t)[i] == player->walk.call.id)
-            return false;
     return !probe || !player->stopped;
+}
+
+uint8_t probe_scramble(uint64_t call, uint64_t at) {
+    return (uint8_t)hash_bytes((uint64_t[]){call, at / 8}, 2 * sizeof(uint64_t)).low + at % 8 * 37;
+}
+
+void probe_mask_upload(const struct player *player, const struct region *region, void *base) {
+    const struct probe *probe = player->settings->probe;
+    for (size_t i = 0; probe && i < BUFFER_COUNT(&probe->masks, struct probe_mask); i++) {
+        const struct probe_mask *mask = &BUFFER_ITEMS(&probe->masks, struct probe_mask)[i];
+        for (uint64_t at = 0;
+             mask->call == player->walk.call.id && mask->size == region_size(region) && at < mask->size; at++)
+            if (mask->is_masked[at])
+                ((unsigned char *)base)[region_locate(region, at)] =
+                    probe->scrambles ? probe_scramble(mask->call, at) : player->settings->fill;
+    }
 }

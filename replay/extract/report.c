@@ -78,10 +78,14 @@ void report_contents(struct buffer *out, const struct extraction *extraction, st
     if (extraction->leftovers)
         buffer_printf(out, "  %-14s%s that nothing wrote are expected to keep the fill 0x%X\n",
                       "unwritten:", text_size(extraction->leftovers).text, FILL_FIRST);
-    if (!extraction->anonymous)
-        buffer_puts(
-            out,
-            "--anonymous leaves out the command line, host name, environment, build logs and folders.\n");
+    if (extraction->unused)
+        buffer_printf(out, "  %-14s%s of the inputs make no difference, and hold the fill instead\n",
+                      "unused:", text_size(extraction->unused).text);
+    if (extraction->kept)
+        buffer_printf(out, "The inputs may hold bytes that make no difference: %s.\n", extraction->kept);
+    if (database_integer(&extract->database,
+                         DATABASE_QUERY(&extract->database, "SELECT 1 FROM t_data WHERE memory IS NULL"), 0))
+        buffer_puts(out, "A compiled program may hold its source and the folders that it was built in.\n");
 }
 
 /* Text from a trace stands only in indented blocks, where Markdown reads no markup. */

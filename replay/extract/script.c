@@ -30,6 +30,9 @@ void script_print_origin(struct buffer *out, const struct script *script, const 
     if (recorded < piece->size)
         buffer_printf(out, "%s%s", recorded ? ", the rest " : "",
                       after || piece->written ? script->replayed_on : "unwritten");
+    if (!after && piece->unused)
+        buffer_printf(out, "; %s left out, since the results do not depend on them",
+                      text_size(piece->unused).text);
 }
 
 /* Only one queue has commands under way at any time. */
@@ -95,9 +98,9 @@ static bool load(struct writing *w, const struct payload *payload, struct effect
            trace_load(w->plan->trace, payload, &w->bytes);
 }
 
-static void settle(struct writing *w, const struct payload *payload, uint64_t call) {
-    if (data_is_output(payload->data.role) && w->script->result)
-        w->script->result(w->script->context, &payload->data, call, (unsigned char *)w->bytes.data);
+static void settle(struct writing *w, const struct payload *payload, const struct effect *effect,
+                   uint64_t call) {
+    w->script->payload(w->script->context, &payload->data, effect, call, (unsigned char *)w->bytes.data);
 }
 
 /* Initial contents, the host's stores, and what went through a map become plain transfers. */
@@ -108,7 +111,7 @@ static void transfer_payload(struct writing *w, const struct payload *payload) {
         return;
     use_queue(w, piece->queue);
     label(w, effect.memory, NULL, !effect.writes);
-    settle(w, payload, w->emitter.calls + 1);
+    settle(w, payload, &effect, w->emitter.calls + 1);
     if (payload->data.role != DATA_INPUT || !memory_created_by(w->walk.call.function)) {
         emit_transfer(&w->emitter, piece->queue, effect.memory, &effect.region, effect.writes, w->bytes.data);
         return;
@@ -154,7 +157,7 @@ static void copy_or_fill(struct writing *w) {
     else if (uploads && trace_ok(w->plan->trace, w->error))
         error_set(w->error, "the trace lacks the bytes that call %" PRIu64 " uploads", call->id);
     if (loaded) {
-        settle(w, &payload, w->emitter.calls);
+        settle(w, &payload, &effect, w->emitter.calls);
         emit_data(&w->emitter, payload.data, w->bytes.data);
     }
     payload_free(&payload);

@@ -8,14 +8,15 @@
 
 struct script {
     struct plan *plan;
-    bool anonymous;
+
     int level;             /* of zstd */
     bool hangs;            /* the last wait is written as one that never returned */
     struct trace *devices; /* whose descriptions of the devices to store */
     const char *recorded_on, *replayed_on;
 
-    /* If set, may change a recorded result before it is stored. `call` is its call in the new trace. */
-    void (*result)(void *context, const struct data *data, uint64_t call, unsigned char *bytes);
+    /* May change a recorded payload of the range before it is stored. `call` is its call in the new trace. */
+    void (*payload)(void *context, const struct data *data, const struct effect *effect, uint64_t call,
+                    unsigned char *bytes);
     void *context;
 };
 

@@ -1,7 +1,5 @@
 #include "replay/extract/setup.h"
 
-#include "core/includes.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -13,7 +11,7 @@ void setup_session(struct emitter *emitter, const struct script *script) {
     const struct plan *plan = script->plan;
     struct database *source = &plan->trace->database, *devices = &script->devices->database;
     struct buffer derived = {0};
-    for (size_t i = 0; !script->anonymous && i < COUNT_OF(IDENTIFYING); i++) {
+    for (size_t i = 0; i < COUNT_OF(IDENTIFYING); i++) {
         char *text = trace_text(plan->trace, IDENTIFYING[i]);
         store_set(emitter->store, IDENTIFYING[i], value_text(text));
         free(text);
@@ -34,6 +32,11 @@ void setup_session(struct emitter *emitter, const struct script *script) {
         emit_note(emitter, NOTE_DEVICE, note);
         emit_notes(emitter, NOTE_DEVICE_INFO, devices,
                    DATABASE_SQL(devices, "SELECT * FROM t_device_info WHERE device = ?", note[0]));
+        /* A trace of format 1 has this only in its environment, which may be left out. */
+        emit_note(emitter, NOTE_DEVICE_INFO,
+                  (struct value[NOTE_MAX_VALUES]){
+                      note[0], value_text("driver_variables"),
+                      value_number(trace_driver(script->devices, value_as_number(&note[0])).variables)});
     }
 }
 
@@ -76,53 +79,21 @@ static void create_program(struct emitter *emitter, struct trace *trace, const s
     buffer_free(&bytes);
 }
 
-/* Replay finds included files with no help from -I. */
-static void hide_folders(struct buffer *out, const struct value *recorded) {
-    struct buffer word = {0};
-    char *options = value_strdup(recorded);
-    bool is_folder = false;
-    for (const char *at = options, *next; at && (next = includes_next_option(at, &word)); at = next) {
-        if (!is_folder && strncmp(buffer_text(&word), "-I", 2) != 0)
-            buffer_append(out, at, next - at);
-        is_folder = !is_folder && !strcmp(buffer_text(&word), "-I");
-    }
-    buffer_free(&word);
-    free(options);
-}
-
-static void build(struct emitter *emitter, const struct script *script, struct call *call) {
-    struct database *source = &script->plan->trace->database;
-    struct buffer options = {0};
-    if (script->anonymous && call_has(call, ROLE_OPTIONS)) {
-        hide_folders(&options, call_input(call, ROLE_OPTIONS));
-        replace(call, ROLE_OPTIONS, value_text(buffer_text(&options)));
-    }
+static void build(struct emitter *emitter, struct database *source, const struct call *call) {
     emit_call(emitter, call);
-    struct value was = value_number(call->id), now = value_number(emitter->calls),
-                 anonymous = value_number(script->anonymous);
+    struct value was = value_number(call->id), now = value_number(emitter->calls);
     struct value id = value_number(
         database_integer(source, DATABASE_SQL(source, "SELECT id FROM t_build WHERE call = ?", was), 0));
     emit_notes(emitter, NOTE_BUILD, source,
-               DATABASE_SQL(source, "SELECT id, ?2, program, ?3 FROM t_build WHERE id = ?1", id, now,
-                            *call_input(call, ROLE_OPTIONS)));
+               DATABASE_SQL(source, "SELECT id, ?2, program, options FROM t_build WHERE id = ?1", id, now));
     emit_notes(emitter, NOTE_BUILD_LOG, source,
-               DATABASE_SQL(source, "SELECT id, log FROM t_build WHERE id = ? AND NOT ?", id, anonymous));
-    /* Trimming a path of all its characters but slashes leaves its folder. */
-    emit_notes(
-        emitter, NOTE_FILE, source,
-        DATABASE_SQL(source,
-                     "SELECT build, number, substr(path, 1 + ?2 * length(rtrim(path, replace(path, '/', "
-                     "'')))),"
-                     " text FROM t_file WHERE build = ?1",
-                     id, anonymous));
+               DATABASE_SQL(source, "SELECT id, log FROM t_build WHERE id = ?", id));
+    emit_notes(emitter, NOTE_FILE, source,
+               DATABASE_SQL(source, "SELECT build, number, path, text FROM t_file WHERE build = ?", id));
     emit_notes(emitter, NOTE_INCLUDE, source,
                DATABASE_SQL(source, "SELECT build, file, line, target FROM t_include WHERE build = ?", id));
     emit_notes(emitter, NOTE_GAP, source,
-               DATABASE_SQL(source,
-                            "SELECT ?2, iif(?3, 'a file of this build could not be recorded', reason)"
-                            " FROM t_gap WHERE call = ?1",
-                            was, now, anonymous));
-    buffer_free(&options);
+               DATABASE_SQL(source, "SELECT ?2, reason FROM t_gap WHERE call = ?1", was, now));
 }
 
 static void create_kernel(struct emitter *emitter, const struct plan *plan, const struct kernel *kernel) {
@@ -180,7 +151,7 @@ void setup_call(struct emitter *emitter, const struct script *script, const stru
                                 value_number(id)));
         create_memory(emitter, call, memory);
     } else if (function->operation == OP_BUILD) {
-        build(emitter, script, &call);
+        build(emitter, source, &call);
     } else if (type == OBJECT_PROGRAM) {
         create_program(emitter, plan->trace, &call);
     } else if (type == OBJECT_KERNEL) {

@@ -1,5 +1,7 @@
 /* Finding and redirecting #include directives. */
+#include "core/build_options.h"
 #include "core/includes.h"
+#include "core/redact.h"
 #include "tests/core/unit.h"
 
 /* `expected` has LINE:PATH for each #include, with "?" for a path that cannot be told. */
@@ -39,8 +41,8 @@ TEST(ambiguous_and_endless_macros_name_nothing) {
                     "3:? 5:? ");
 }
 
-static const char *second_line(void *name, uint64_t line) {
-    return line == 2 ? name : NULL;
+static const char *second_line(void *other, const struct directive *name) {
+    return name->line == 2 || name->line == INCLUDES_NTH(2, 2) ? other : NULL;
 }
 
 TEST(redirecting_changes_only_the_operand) {
@@ -50,16 +52,45 @@ TEST(redirecting_changes_only_the_operand) {
     assert_text(&out, "#include <a.h>\r\n#include \"new.h\" // why\r\nint x;");
 }
 
-TEST(quotes_hold_a_build_option_together) {
-    struct buffer word = {0}, words = {0};
-    for (const char *rest = " -I \"a b\"\t-DX=\"1 2\" "; (rest = includes_next_option(rest, &word));)
-        buffer_printf(&words, "<%s>", buffer_text(&word));
-    assert_text(&words, "<-I><a b><-DX=1 2>");
-    buffer_free(&word);
+TEST(each_has_include_on_a_line_is_redirected_by_itself) {
+    static const char TEXT[] =
+        "\n#if defined(__has_include) && __has_include(<a.h>) && __has_include ( \"b).h\")";
+    struct buffer out = {0};
+    includes_redirect(&out, TEXT, strlen(TEXT), second_line, "new.h");
+    assert_text(&out, "\n#if defined(__has_include) && __has_include(<a.h>) && __has_include ( \"new.h\")");
+}
+
+TEST(build_options_are_split_and_sorted) {
+    struct build_option option = {0};
+    struct buffer words = {0};
+    for (const char *rest = " -I \"a b\"\t-DX=\"1 /2\" -w -include k.h -MF out -fodd=/x @more -spir-std=1.2";
+         build_options_next(&rest, &option);)
+        buffer_printf(&words, "<%c %s>", "PDFIOX"[option.kind], build_option_value(&option));
+    assert_text(&words, "<F a b><D X=1 /2><P -w><I k.h><O out><X -fodd=/x><X more><P -spir-std=1.2>");
+    build_option_free(&option);
+}
+
+static void assert_redacted(void (*redact)(struct buffer *, const char *), const char *text,
+                            const char *expected) {
+    struct buffer out = {0};
+    redact(&out, text);
+    assert_text(&out, expected);
+}
+
+TEST(redacting_leaves_names_and_code) {
+    assert_redacted(redact_command, "'/home/a b/it'\\''s' --key=/x/y", "'it'\\''s'");
+    assert_redacted(redact_options, "-I /home/a -DN=4/2/1 -DH=\"/home/a/k.h\" -w",
+                    " -DN=4/2/1 -DH=\"path\" -w");
+    assert_redacted(redact_message, "error: /home/a b/k.cl:1: a/b / c // d\nin a/b/k.h:2",
+                    "error: k.cl:1: a/b / c // d\nin k.h:2");
+    assert_redacted(redact_source, "#line 3 \"/home/a/k.cl\"\n#define S \"/x\"\nx = \"/a/b\";",
+                    "#line 3 \"k.cl\"\n#define S \"/x\"\nx = \"/a/b\";");
 }
 
 int main(void) {
     return RUN(CASE(files_as_editors_save_them), CASE(comments_and_strings_hide_directives),
                CASE(macros_name_files), CASE(ambiguous_and_endless_macros_name_nothing),
-               CASE(redirecting_changes_only_the_operand), CASE(quotes_hold_a_build_option_together));
+               CASE(redirecting_changes_only_the_operand),
+               CASE(each_has_include_on_a_line_is_redirected_by_itself),
+               CASE(build_options_are_split_and_sorted), CASE(redacting_leaves_names_and_code));
 }

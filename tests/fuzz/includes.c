@@ -3,12 +3,12 @@
 #include "core/text.h"
 #include "tests/fuzz/fuzz.h"
 
-static const char *nowhere(void *context, uint64_t line) {
+static const char *nowhere(void *context, const struct directive *line) {
     (void)context, (void)line;
     return NULL;
 }
 
-static const char *elsewhere(void *count, uint64_t line) {
+static const char *elsewhere(void *count, const struct directive *line) {
     (void)line;
     ++*(size_t *)count;
     return "other.h";
@@ -23,9 +23,9 @@ static size_t count_includes(const char *text, size_t size) {
         REQUIRE(directive.line > line && directive.operand + directive.operand_size <= text + size);
         if (directive_is(&directive, "define"))
             includes_define(&macros, directive.operand, directive.operand_size);
-        count += directive_is(&directive, "include");
-        if (directive_is(&directive, "include") && includes_path(&directive, &macros, &path))
-            REQUIRE(path.size > 0);
+        for (struct directive name = {0}; includes_next_name(&directive, &name); count++)
+            if (includes_path(&name, &macros, &path))
+                REQUIRE(path.size > 0);
     }
     buffer_free(&macros);
     buffer_free(&path);

@@ -1,6 +1,7 @@
 /* The words of CLTAPE, and the words of build options. Input: the text. */
 #include "core/options.h"
-#include "core/includes.h"
+#include "core/build_options.h"
+#include "core/redact.h"
 #include "tests/fuzz/fuzz.h"
 
 static void reject(const char *word, size_t length) {
@@ -16,10 +17,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     options_parse(&options, text, reject);
     REQUIRE(!options.max_size == !(options.flags & OPTION_MAX_SIZE) && options.max_size <= INT64_MAX);
 
-    struct buffer word = {0};
-    for (const char *at = text, *rest; (rest = includes_next_option(at, &word)); at = rest)
-        REQUIRE(rest > at && word.size <= (size_t)(rest - at));
-    buffer_free(&word);
+    struct build_option option = {0};
+    struct buffer redacted = {0};
+    for (const char *rest = text; build_options_next(&rest, &option);)
+        REQUIRE(option.size && option.word.size <= option.size && option.value_at <= option.word.size);
+    redact_options(&redacted, text);
+    redact_command(&redacted, text);
+    redact_message(&redacted, text);
+    redact_source(&redacted, text);
+    build_option_free(&option);
+    buffer_free(&redacted);
     free(text);
     return 0;
 }

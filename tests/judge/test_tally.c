@@ -31,16 +31,22 @@ static struct tally compare(const struct tolerance *asked, struct element elemen
     return tally;
 }
 
+static bool passed(struct tally tally) {
+    return !tally.wrong.count && !tally.doubtful;
+}
+
 #define COMPARE(asked, type, a, b) compare(asked, element_from_name(type), a, b, sizeof(a))
 #define PASSES(asked, name, type, a, b) \
-    (!compare(asked, element_from_name(name), &(type){a}, &(type){b}, sizeof(type)).wrong.count)
+    passed(compare(asked, element_from_name(name), &(type){a}, &(type){b}, sizeof(type)))
 #define FLOAT_PASSES(asked, a, b) PASSES(asked, "float", float, a, b)
 #define HALF_PASSES(asked, a, b) PASSES(asked, "half", uint16_t, a, b)
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
-TEST(all_nans_are_equal_and_equal_nothing_else) {
-    assert_true(PASSES(&EXACT, "float", uint32_t, 0x7FC00000, 0xFFC00001));
-    assert_true(HALF_PASSES(&EXACT, 0x7E00, 0xFE01));
+TEST(nans_differ_by_their_bits_only_where_those_may_be_data) {
+    assert_false(PASSES(&EXACT, "float", uint32_t, 0x7FC00000, 0xFFC00000));
+    assert_true(PASSES(&DEFAULT, "float", uint32_t, 0xFFC00000, 0x7FFFFFFF));
+    assert_false(PASSES(&DEFAULT, "float", uint32_t, 0xFFFFFFFF, 0xFFFFFFF8));
+    assert_true(HALF_PASSES(ULP(0), 0x7E00, 0xFE01));
     assert_true(FLOAT_PASSES(&DEFAULT, NAN, -NAN));
     assert_false(FLOAT_PASSES(ATOL(DBL_MAX), NAN, 1));
     assert_false(FLOAT_PASSES(ULP(UINT64_MAX), 1, NAN));
@@ -107,10 +113,18 @@ TEST(the_default_follows_the_type) {
     assert_true(FLOAT_PASSES(&DEFAULT, 1, 1.00005F));
     assert_false(FLOAT_PASSES(&DEFAULT, 1, 1.0002F));
     assert_false(FLOAT_PASSES(&DEFAULT, 1e-20F, 2e-20F));
-    assert_true(FLOAT_PASSES(&DEFAULT, FLT_MIN / 2, 0));
+
     assert_false(PASSES(&DEFAULT, "double", double, 1, 1 + FLT_EPSILON));
     assert_true(HALF_PASSES(&DEFAULT, 0x3C00, 0x3C04));
     assert_false(HALF_PASSES(&DEFAULT, 0x3C00, 0x3C05));
+}
+
+TEST(subnormals_pass_only_where_values_fade_into_them) {
+    const float fading[] = {FLT_MIN * 32, FLT_MIN * 4, FLT_MIN / 2},
+                flushed[] = {FLT_MIN * 32, FLT_MIN * 4, 0};
+    const float tagged[] = {1, 2, 5 * FLT_TRUE_MIN}, mistagged[] = {1, 2, 6 * FLT_TRUE_MIN};
+    assert_true(passed(COMPARE(&DEFAULT, "float", fading, flushed)));
+    assert_int_equal(COMPARE(&DEFAULT, "float", tagged, mistagged).doubtful, 1);
 }
 
 TEST(cancellation_is_measured_against_the_neighbours) {
@@ -148,7 +162,8 @@ TEST(the_fourth_lane_of_three_is_padding) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(all_nans_are_equal_and_equal_nothing_else),
+        cmocka_unit_test(nans_differ_by_their_bits_only_where_those_may_be_data),
+        cmocka_unit_test(subnormals_pass_only_where_values_fade_into_them),
         cmocka_unit_test(a_nan_on_one_side_makes_the_l2_error_infinite),
         cmocka_unit_test(an_infinity_equals_only_itself),
         cmocka_unit_test(the_zeros_differ_only_bit_for_bit),

@@ -146,7 +146,7 @@ static struct place write_call(struct perfetto *p) {
     if (call->returned)
         put_time(p, "dur", activity->returned - activity->entered);
     buffer_printf(&p->event, ",\"args\":{\"call\":%" PRIu64, call->id);
-    put_status(p, call->status, call->returned ? NULL : "never returned");
+    put_status(p, call->status, call->returned ? NULL : activity_unreturned(&p->activity));
     if (!activity->queue)
         put_copy(p, &activity->copy);
     buffer_puts(&p->event, ",\"arguments\":");

@@ -1,6 +1,7 @@
 #include "viewer/page/page.h"
 
 #include "judge/diff.h"
+#include "schema/anonymous.h"
 #include "viewer/page/timeline.h"
 #include "viewer/summary.h"
 #include "viewer/waste.h"
@@ -27,6 +28,7 @@ struct page {
     struct page_data data;
     size_t count, for_sources;
     uint64_t differing_call;
+    bool anonymous;
 };
 
 static const struct {
@@ -72,11 +74,18 @@ static void add_printed(struct page *page, const char *key, struct printed *prin
     free(printed->text);
 }
 
-static void add_reports(struct page *page, char *path, struct trace *trace) {
+static struct trace *open_trace(const struct page *page, const char *path, struct error *error) {
+    struct trace *trace = trace_open(path, error);
+    if (trace && page->anonymous)
+        anonymous_read(trace);
+    return trace;
+}
+
+static void add_reports(struct page *page, const char *name, struct trace *trace) {
     struct error *error = &trace->database.error;
     struct printed printed;
     if (begin_printing(&printed, error)) {
-        summary_print(&path, 1, printed.stream, true, error);
+        summary_print_json(trace, name, printed.stream);
         add_printed(page, "summary", &printed, trace);
     }
     if (begin_printing(&printed, error)) {
@@ -106,16 +115,17 @@ static void add_sources(struct page *page, struct database *database) {
 }
 
 static bool add_trace(struct page *page, char *path, struct error *error) {
-    struct trace *trace = trace_open(path, error);
+    struct trace *trace = open_trace(page, path, error);
     if (!trace)
         return false;
+    const char *name = page->anonymous ? basename(path) : path;
     struct database *database = &trace->database;
     struct buffer *out = &page->data.json;
     size_t start = out->size, room = share(page, FOR_TIMELINE_AND_TABLES);
     buffer_puts(out, "{");
-    data_text(out, "file", path);
+    data_text(out, "file", name);
     data_number(out, "startUnixNs", (double)trace_integer(trace, "start_unix_ns", 0));
-    add_reports(page, path, trace);
+    add_reports(page, name, trace);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         data_rows(out, TABLES[i].key, database, DATABASE_QUERY(database, TABLES[i].sql),
                   share(page, TABLES[i].allowance));
@@ -160,7 +170,7 @@ static void add_difference(struct page *page, struct trace *a, struct trace *b,
 
 static void compare(struct page *page, char *const *paths, const struct tolerance *tolerance,
                     struct error *error) {
-    struct trace *a = trace_open(paths[0], error), *b = a ? trace_open(paths[1], error) : NULL;
+    struct trace *a = open_trace(page, paths[0], error), *b = a ? open_trace(page, paths[1], error) : NULL;
     int64_t rank = b ? trace_integer(a, "rank", -1) : -1, other = b ? trace_integer(b, "rank", -1) : -1;
     if (b && (rank == other || rank < 0 || other < 0))
         add_difference(page, a, b, tolerance, error);
@@ -168,9 +178,9 @@ static void compare(struct page *page, char *const *paths, const struct toleranc
     trace_close(b);
 }
 
-bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, FILE *out,
-                struct error *error) {
-    struct page page = {.count = count, .for_sources = FOR_SOURCES};
+bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, bool anonymous,
+                FILE *out, struct error *error) {
+    struct page page = {.count = count, .anonymous = anonymous, .for_sources = FOR_SOURCES};
     struct buffer *json = &page.data.json;
     buffer_puts(json, "{\"version\":\"" CLTAPE_VERSION "\"");
     if (count == 2)

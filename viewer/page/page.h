@@ -5,5 +5,5 @@
 
 /* Two traces are compared within `tolerance`, unless they are different ranks of a job. The caller checks the
  * stream for write errors. */
-bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, FILE *out,
-                struct error *error);
+bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, bool anonymous,
+                FILE *out, struct error *error);

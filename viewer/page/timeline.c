@@ -62,7 +62,7 @@ static uint64_t note_shape(struct timeline *t, size_t *allowance) {
     buffer_printf(note, "{\"thread\":%" PRIu32, call->thread);
     data_text(note, "function", call->function->name);
     data_text(note, "kind", activity_kind_name(activity->kind));
-    put_status(t, "error", call->status, call->returned ? NULL : "never returned");
+    put_status(t, "error", call->status, call->returned ? NULL : activity_unreturned(&t->activity));
     if (call->function->id == API_cltape_mark) {
         char *mark = value_strdup(call_input(call, ROLE_NAME));
         data_text(note, "mark", mark);

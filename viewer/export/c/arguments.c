@@ -154,7 +154,7 @@ static void bytes(const struct expression *e) {
     struct element element = literal_type(e);
     size_t size = element_size(element);
     bool may_point = e->parameter->kind == KIND_ARGUMENT && e->script->allocations &&
-                     e->value->count >= sizeof(uint64_t) && !element_is_float(element);
+                     e->value->count >= sizeof(uint64_t) && pointer_holders_type(element_name(element));
     buffer_printf(e->out, e->value->count == size ? "%s&(cl_%s){%s" : "%s(cl_%s[]){%s",
                   may_point ? "relocate(" : "", element.type ? element_name(element) : "uchar",
                   e->value->count ? "" : "0");

@@ -6,16 +6,19 @@
 /* The `struct part`s of the runtime. Neighbours of one type are merged. */
 struct parts {
     struct buffer text;
-    char type[64];
+    char type[160], flags[64]; /* `flags` are those of the whole result */
     uint64_t size;
 };
 
-static void add_part(struct parts *parts, struct layout layout, enum writer_kind writer, uint64_t size) {
+static void add_part(struct parts *parts, struct layout layout, const struct writer *writer, uint64_t size) {
     char type[sizeof parts->type];
     if (!size)
         return;
-    snprintf(type, sizeof type, "%s%s%s%s", element_name(layout.element), layout.padded ? " | padded" : "",
-             layout.element.normalized ? " | normalized" : "", writer == WRITER_NONE ? " | no_kernel" : "");
+    snprintf(type, sizeof type, "%s%s%s%s%s%s", element_name(layout.element),
+             layout.padded ? " | padded" : "",
+             layout.padded && writer->fourth_launch ? " | fourth_is_data" : "",
+             layout.element.normalized ? " | normalized" : "",
+             writer->kind == WRITER_NONE ? " | no_kernel" : "", parts->flags);
     for (char *at = type; *at; at++)
         *at = (char)toupper(*at);
     if (parts->size && strcmp(type, parts->type) != 0) {
@@ -36,11 +39,11 @@ static void add_stretch(struct parts *parts, struct writer writer, uint64_t at, 
     uint64_t lane = element_size(numbers.element), vector = writer.layout.padded ? 4 * lane : lane;
     uint64_t head = least(size, (writer.layout.base - at) % vector), tail = (size - head) % vector;
     uint64_t cut = least(head, (writer.layout.base - at) % lane);
-    add_part(parts, bytes, writer.kind, cut);
-    add_part(parts, (head - cut) % lane ? bytes : numbers, writer.kind, head - cut);
-    add_part(parts, writer.layout, writer.kind, size - head - tail);
-    add_part(parts, numbers, writer.kind, tail - tail % lane);
-    add_part(parts, bytes, writer.kind, tail % lane);
+    add_part(parts, bytes, &writer, cut);
+    add_part(parts, (head - cut) % lane ? bytes : numbers, &writer, head - cut);
+    add_part(parts, writer.layout, &writer, size - head - tail);
+    add_part(parts, numbers, &writer, tail - tail % lane);
+    add_part(parts, bytes, &writer, tail % lane);
 }
 
 /* `own` is the launch whose snapshot it is, or NULL. */
@@ -54,6 +57,13 @@ static void compare(struct script *script, const struct payload *payload, const 
         return;
     }
     const char *file = script_file(script, payload);
+    unsigned doubts = flow_doubts(script->flow, &payload->data);
+    snprintf(parts.flags, sizeof parts.flags, "%s%s%s",
+             script->allocations && pointer_holders_has(&script->pointer_holders, memory->id) ? " | pointers"
+                                                                                              : "",
+             doubts & DOUBT_ORDER ? " | unordered" : "", doubts & DOUBT_HOST_MEMORY ? " | host_memory" : "");
+    if (payload->data.role != DATA_MAPPED)
+        flow_compared(script->flow, &payload->data);
     for (uint64_t position = 0, length; position < size; position += length) {
         uint64_t at = memory->offset + region_locate(region, position);
         struct span span = writers_find(&script->writers, memory->root, at);
@@ -89,6 +99,7 @@ void checks_shared(struct script *script) {
             continue;
         snprintf(place, sizeof place, "%s + %" PRIu64, script_name(script, OBJECT_MEMORY, memory->id),
                  data->offset);
+        script_line(script, "adopt_host_writes(%s, \"%s\");", place, script_file(script, payload));
         checks_result(script, payload, &region, place, "PACKED", false);
     }
 }
@@ -134,6 +145,7 @@ void checks_launch(struct script *script, struct statement *statement) {
             continue;
         if (script->unset_user_events) {
             script_line(script, "/* Its snapshots are not compared: it may be waiting for a user event. */");
+            error_set(&script->incomplete, "the snapshots of a launch behind a user event are not compared");
             return;
         }
         if (!finished)

@@ -13,7 +13,8 @@
 /* Compilers are slow on long functions, and on long files. */
 enum { LINES_PER_FUNCTION = 1000, MOST_CALLS = 1000000 };
 
-extern const char support_h[], support_c[], flights_c[], results_c[];
+extern const char support_h[], support_c[], flights_c[], results_c[], allocations_c[], rounding_h[],
+    rounding_c[], driver_identity_h[], driver_identity_c[];
 
 static const struct {
     const char *name, *text;
@@ -21,6 +22,11 @@ static const struct {
                    {"support.c", support_c},
                    {"flights.c", flights_c},
                    {"results.c", results_c},
+                   {"allocations.c", allocations_c},
+                   {"rounding.h", rounding_h},
+                   {"rounding.c", rounding_c},
+                   {"driver_identity.h", driver_identity_h},
+                   {"driver_identity.c", driver_identity_c},
                    {"build.sh", BUILD_COMMAND "\n"}};
 
 static bool can_export(struct trace *trace, struct error *error) {
@@ -35,7 +41,7 @@ static bool can_export(struct trace *trace, struct error *error) {
     /* A file that a build lacks shows by itself, if it matters. */
     sqlite3_stmt *gap =
         DATABASE_QUERY(database, "SELECT call, ifnull(reason, '') FROM t_gap WHERE call NOT IN"
-                                 " (SELECT call FROM t_build) ORDER BY call");
+                                 " (SELECT call FROM t_build) AND call NOTNULL ORDER BY call");
     if (database_step(database, gap))
         return error_set(error, "cannot export call %lld, which could not be recorded: %s",
                          sqlite3_column_int64(gap, 0), sqlite3_column_text(gap, 1));
@@ -95,12 +101,30 @@ static size_t write_calls(struct script *script) {
     return functions;
 }
 
+/* The same reasons as `replay` has, whatever the device. */
+static void find_incomplete(struct script *script) {
+    struct database *database = &script->folder.trace->database;
+    struct remarks unread = {0};
+    char *gap = database_text(
+        database,
+        DATABASE_QUERY(
+            database,
+            "SELECT ifnull(reason, 'a gap') FROM gaps"
+            " UNION ALL SELECT 'the trace holds no calls' WHERE NOT EXISTS (SELECT 1 FROM t_call)"));
+    if (gap)
+        error_set(&script->incomplete, "%s", gap);
+    if (flow_list_unread(script->flow, &unread))
+        error_set(&script->incomplete, "kernels ran, but there is no result of theirs to compare");
+    remarks_free(&unread);
+    free(gap);
+}
+
 static void put_recording(const struct script *script, struct buffer *out) {
-    static const char *const FIELDS[] = {"platform", "device"};
+    static const char *const FIELDS[] = {"platform", "device", "driver"};
     struct trace *trace = script->folder.trace;
     sqlite3_stmt *row = DATABASE_QUERY(
         &trace->database,
-        "SELECT platform, name FROM devices ORDER BY id NOT IN (SELECT device FROM t_queue), id");
+        "SELECT platform, name, driver, id FROM devices ORDER BY id NOT IN (SELECT device FROM t_queue), id");
     bool has_device = database_step(&trace->database, row);
     char *derived = trace_text(trace, "derived"); /* an extract fills memory by its own commands */
     int64_t fill = trace_integer(trace, "fill", derived ? FILL_FIRST : -1);
@@ -114,6 +138,12 @@ static void put_recording(const struct script *script, struct buffer *out) {
         script_literal(out, name.bytes, value_size(&name));
         buffer_puts(out, ",\n");
     }
+    struct driver_identity driver = trace_driver(trace, has_device ? sqlite3_column_int64(row, 3) : 0);
+    buffer_printf(out,
+                  "    .driver_identity = {%#" PRIx64 ", %#" PRIx64 "},\n    .incomplete = ", driver.build,
+                  driver.variables);
+    script_literal(out, script->incomplete.text, strlen(script->incomplete.text));
+    buffer_puts(out, ",\n");
     buffer_printf(out,
                   "    .sources = sources,\n    .sources_hash = %#" PRIx64 ",\n"
                   "    .fill = %#x,\n    .was_filled = %s,\n};\n\n",
@@ -129,7 +159,7 @@ static void write_main(const struct script *script, size_t functions) {
                " *     ./reproduce [PART OF A PLATFORM OR DEVICE NAME]\n"
                " *\n"
                " * Exits with 0 if the results match those in data/, with 1 if they differ or a call fails,\n"
-               " * and with 2 if it lacks the device or its files. */\n"
+               " * with 2 if it lacks the device or its files, and with 3 if something cannot be judged. */\n"
                "#include \"support.h\"\n\n");
     put_recording(script, &text);
     for (size_t type = 0; type < OBJECT_COUNT; type++) {
@@ -149,6 +179,8 @@ static void write_main(const struct script *script, size_t functions) {
 
 static void free_script(struct script *script) {
     writers_end(&script->writers);
+    flow_end(script->flow);
+    pointer_holders_free(&script->pointer_holders);
     for (size_t type = 0; type < OBJECT_COUNT; type++) {
         buffer_free(&script->declarations[type]);
         table_free(&script->variables[type], free);
@@ -177,18 +209,22 @@ bool export_c(struct trace *trace, uint64_t call, const char *path, struct error
 
     survey(&script);
     writers_start(&script.writers, trace, &DEFAULT);
-    write_main(&script, write_calls(&script));
+    pointer_holders_find(&script.pointer_holders, trace);
+    script.flow = flow_start(trace);
+    size_t functions = write_calls(&script);
+    find_incomplete(&script);
+    write_main(&script, functions);
     for (size_t i = 0; i < COUNT_OF(FIXED_FILES); i++)
         folder_put(&script.folder, FIXED_FILES[i].name, FIXED_FILES[i].text, strlen(FIXED_FILES[i].text));
-    char *cut_short = trace_text(trace, "cut_short");
+
     if (trace_ok(trace, error) && !error_is_set(error)) {
-        if (cut_short)
-            message_note("the program ends where the recording was cut short: %s", cut_short);
+        if (error_is_set(&script.incomplete))
+            message_note("the program cannot pass, only fail or exit with 3: %s", script.incomplete.text);
         if (script.has_binaries)
             message_note("the program loads binaries, which tie it to the recorded device; "
                          "record with --force-source to avoid that");
     }
-    free(cut_short);
+
     free_script(&script);
     return !error_is_set(error);
 }

@@ -37,22 +37,17 @@ void programs_source(struct script *script, struct statement *statement) {
 }
 
 /* The options as a literal, with the exported folder in place of those of the recording's machine. */
-static void put_options(struct buffer *out, const char *recorded, const struct sources *sources) {
-    struct buffer options = {0}, word = {0};
-    buffer_puts(&options, sources->count > 1 ? "-I . " : "");
-    bool is_folder = false;
-    for (const char *at = recorded ? recorded : "", *next; (next = includes_next_option(at, &word));
-         at = next) {
-        if (!is_folder && strncmp(buffer_text(&word), "-I", 2) != 0)
-            buffer_append(&options, at, next - at);
-        is_folder = !strcmp(buffer_text(&word), "-I");
-    }
+static void put_options(struct script *script, struct buffer *out, const char *recorded,
+                        const struct sources *sources) {
+    struct buffer options = {0};
+    struct error lack = {0};
+    if (!sources_options(sources, recorded, &options, &lack))
+        script_refuse(script, "%s", lack.text);
     if (recorded || options.size)
         script_literal(out, options.data, options.size);
     else
         buffer_puts(out, "NULL");
     buffer_free(&options);
-    buffer_free(&word);
 }
 
 void programs_binary(struct script *script, struct statement *statement) {
@@ -67,7 +62,7 @@ void programs_binary(struct script *script, struct statement *statement) {
             "SELECT function = 'clCompileProgram' FROM calls WHERE id ="
             " (SELECT call FROM t_build WHERE id = (SELECT origin FROM t_source WHERE program = ?))",
             id);
-        put_options(&options, sources.options, &sources);
+        put_options(script, &options, sources.options, &sources);
         script_line(script, "/* The recorded program loaded the binary of this build. */");
         create(script, program, &sources);
         script_line(script, "CHECK_BUILD(%s,\n%s(%s, 0, NULL,\n%s,\n%sNULL, NULL));", program->name,
@@ -106,13 +101,16 @@ void programs_compile(struct script *script, struct statement *statement) {
     struct sources sources = {0};
     struct buffer options = {0}, text = {0};
     if (program && TRACE_NUMBER(script, "SELECT text NOTNULL FROM t_source WHERE program = ?", id) &&
-        sources_load(script->folder.trace, build, id, &sources) && build != id && sources.count > 1) {
+        sources_load(script->folder.trace, build, id, &sources) && build != id &&
+        (sources.count > 1 ||
+         TRACE_NUMBER(
+             script, "SELECT 1 FROM t_file WHERE build IN (SELECT id FROM t_build WHERE program = ?)", id))) {
         /* A later build may include other files than the first did. */
         script_line(script, "CHECK(clReleaseProgram(%s));", program->name);
         create(script, program, &sources);
     }
     char *recorded = value_strdup(call_input(call, ROLE_OPTIONS));
-    put_options(&options, call_has(call, ROLE_OPTIONS) ? recorded : NULL, &sources);
+    put_options(script, &options, call_has(call, ROLE_OPTIONS) ? recorded : NULL, &sources);
     statement->given[ROLE_OPTIONS] = options.data;
     calls_input(statement, ROLE_DEVICES)[-1] = *calls_input(statement, ROLE_DEVICES) = VALUE_OF_NULL;
     arguments_call(script, statement, &text);

@@ -1,8 +1,10 @@
 /* The main.c of an exported program, as it is written call by call. Errors are the folder's. */
 #pragma once
 
+#include "judge/flow.h"
 #include "judge/writers.h"
 #include "schema/call_payloads.h"
+#include "schema/pointer_holders.h"
 #include "viewer/export/folder.h"
 
 #include <inttypes.h>
@@ -26,6 +28,9 @@ struct script {
     struct table tracked;     /* by call: the commands that wait_for() may still know */
     struct buffer waits;      /* struct wait */
     struct call_payloads payloads;
+    struct pointer_holders pointer_holders;
+    struct flow *flow;
+    struct error incomplete; /* why a replay of the trace could be no match, if it could not */
     uint64_t sources_hash;
     bool has_binaries;
     size_t lines, unset_user_events, fine_grained, allocations;

@@ -29,11 +29,21 @@ static const char *input_file(struct script *script, uint64_t size) {
     return "";
 }
 
-static void load(struct script *script, const struct region *region) {
+static bool may_point(const struct script *script, uint64_t memory) {
+    return script->allocations && pointer_holders_has(&script->pointer_holders, memory);
+}
+
+static const char *loader(const struct script *script, uint64_t memory) {
+    return may_point(script, memory) ? "load_pointers_into" : "load_into";
+}
+
+static void load(struct script *script, const struct transfer *transfer) {
+    const struct region *region = &transfer->src;
     const char *file = input_file(script, region_size(region));
-    if (region->offset || !region_is_linear(region)) {
+    if (region->offset || !region_is_linear(region) || may_point(script, transfer->dst.memory)) {
         allocate(script, region);
-        script_line(script, "load_into(host, %s,\n\"%s\");", rows_of(region).text, file);
+        script_line(script, "%s(host, %s,\n\"%s\");", loader(script, transfer->dst.memory),
+                    rows_of(region).text, file);
     } else {
         script_line(script, "host = load(\"%s\", NULL);", file);
     }
@@ -49,12 +59,19 @@ void transfers_create(struct script *script, struct statement *statement) {
     const struct memory *memory = objects_memory(script_objects(script), call_result(call));
     const char *name = script_declare(script, OBJECT_MEMORY, call_result(call))->name;
     struct transfer initial;
+    uint64_t desc[DESC_COUNT];
     if (!memory)
         return;
     if (call->function->positions[ROLE_PROPERTIES] && !value_items(call_input(call, ROLE_PROPERTIES)))
         calls_become(statement, memory->kind == MEMORY_IMAGE ? API_clCreateImage : API_clCreateBuffer);
     if (transfer_describe_initial(call, memory, &initial)) {
-        load(script, &initial.src);
+        load(script, &initial);
+        if (transfer_other_layer_pitch(call, memory, &initial.src)) { /* see transfers_move() */
+            for (int i = 0; i < DESC_COUNT; i++)
+                desc[i] =
+                    i == DESC_ROW_PITCH ? initial.src.row_pitch : value_item(call_input(call, ROLE_DESC), i);
+            *calls_input(statement, ROLE_DESC) = value_list(desc, DESC_COUNT);
+        }
     } else if (needs_fill(script, memory) && call->function->positions[ROLE_HOST_PTR]) {
         script_line(script, "host = unwritten(%" PRIu64 ");", memory->size);
         *calls_input(statement, ROLE_FLAGS) =
@@ -72,7 +89,7 @@ void transfers_create(struct script *script, struct statement *statement) {
 }
 
 void transfers_allocate(struct script *script, struct statement *statement) {
-    struct database *database = &script->folder.trace->database;
+
     const struct memory *memory = objects_memory(script_objects(script), call_result(&statement->call));
     if (!memory) /* clSVMAlloc gave NULL */
         return;
@@ -82,10 +99,7 @@ void transfers_allocate(struct script *script, struct statement *statement) {
     calls_regular(script, statement);
     const char *name = script_name(script, OBJECT_MEMORY, memory->id);
     script_line(script, "add_allocation(%s, %" PRIu64 ", %#" PRIx64 ");", name, memory->size,
-                database_integer(database,
-                                 DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?",
-                                              value_number(memory->id)),
-                                 0));
+                pointer_holders_target(&script->pointer_holders, script->folder.trace, memory->id));
     script->allocations++;
     script->fine_grained += memory_is_fine_grained(memory);
     if (!needs_fill(script, memory))
@@ -138,7 +152,16 @@ void transfers_move(struct script *script, struct statement *statement) {
         calls_regular(script, statement);
         return;
     }
-    (uploads ? load : allocate)(script, uploads ? &transfer.src : &transfer.dst);
+    const struct region *on_host = uploads ? &transfer.src : &transfer.dst;
+    /* With both pitches the same, drivers agree on where a 1D array's layers are. */
+    if (transfer_other_layer_pitch(
+            call, objects_memory(script_objects(script), transfer.src.memory | transfer.dst.memory), on_host))
+        *calls_input(statement, uploads ? ROLE_SRC_ROW_PITCH : ROLE_DST_ROW_PITCH) =
+            value_number(on_host->row_pitch);
+    if (uploads)
+        load(script, &transfer);
+    else
+        allocate(script, on_host);
     statement->given[uploads ? ROLE_SRC : ROLE_DST] = "host";
     statement->tracked = !call_number(call, ROLE_BLOCKING);
     statement->frees_host = true;
@@ -200,7 +223,7 @@ void transfers_close_map(struct script *script, struct statement *statement) {
     if (input || map->ended)
         order_wait_for(script, id);
     if (input)
-        script_line(script, "load_into(%s,\n%s,\n\"%s\");", map->name,
+        script_line(script, "%s(%s,\n%s,\n\"%s\");", loader(script, mapping->region.memory), map->name,
                     mapped_rows(script, id, &mapping->region).text,
                     input_file(script, region_size(&mapping->region)));
     calls_regular(script, statement);
@@ -212,7 +235,7 @@ void transfers_stores(struct script *script) {
         struct region region = region_linear(0, store->data.offset, store->data.size);
         if (store->data.role == DATA_STORE && memory && memory_is_fine_grained(memory) &&
             region_fits(&region, memory->size))
-            script_line(script, "load_into(%s + %" PRIu64 ", PACKED, \"%s\");",
+            script_line(script, "%s(%s + %" PRIu64 ", PACKED, \"%s\");", loader(script, memory->id),
                         script_name(script, OBJECT_MEMORY, memory->id), region.offset,
                         script_file(script, store));
     }

@@ -213,11 +213,12 @@ function describeMemory(trace, id) {
 /**
  * @param {Trace} trace
  * @param {string} kernel
+ * @param {?number} [from] its program, where several have a kernel of this name
  * @returns {Description}
  */
-function describeKernel(trace, kernel) {
+function describeKernel(trace, kernel, from) {
   const { calls } = trace;
-  const launches = calls.where((shape) => shape.kernel === kernel);
+  const launches = calls.where((shape) => shape.kernel === kernel && (!from || shape.program === from));
   /** @param {number} call */
   const took = (call) => (calls.shape(call).timed ? calls.finished[call] - calls.started[call] : undefined);
   const slowest = table(
@@ -239,13 +240,13 @@ function describeKernel(trace, kernel) {
 
 /** The contents of the panel. Something must be selected. */
 export function detailsPanel() {
-  const { call, memory, kernel = "" } = state.selection || {};
+  const { call, memory, kernel = "", program } = state.selection || {};
   const { trace } = state;
   const { title, pills, columns } = call
     ? describeCall(trace, call)
     : memory
       ? describeMemory(trace, memory)
-      : describeKernel(trace, kernel);
+      : describeKernel(trace, kernel, program);
   const close = button("Close", () => change({ selection: null }));
   const filled = columns.filter((cards) => cards.some(Boolean));
   return [

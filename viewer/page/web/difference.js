@@ -111,13 +111,14 @@ function remarksCard({ parting, reasons, failures }) {
   return lines.length > 0 && card(parting ? "The traces part" : "Remarks", ...lines);
 }
 
-/** @param {Difference["kernel_times"]} times */
-function timesCard({ rows, omitted }) {
+/** @param {Difference} difference */
+function timesCard({ kernel_times: { rows, omitted }, kernel_times_note: note }) {
   const longest = highest(rows, ({ a, b }) => Math.max(Number(a.total_ns), Number(b.total_ns)));
   const times = table(
     rows,
     [
       { title: "kernel", value: (row) => row.kernel },
+      { title: "program", value: ({ a, b }) => a.program || b.program, format: plain },
       { title: "launches in A", value: ({ a }) => a.launches, format: whole },
       { title: "in B", value: ({ b }) => b.launches, format: whole },
       { title: "time in A", value: ({ a }) => a.total_ns, format: duration },
@@ -144,7 +145,8 @@ function timesCard({ rows, omitted }) {
     legend([
       ["launch", traces[0].label],
       ["to_device", traces[1].label],
-    ])
+    ]),
+    faint(note)
   );
 }
 
@@ -180,6 +182,6 @@ export function differenceView() {
     figures,
     remarksCard(difference),
     first && firstCards(first),
-    element("div", "cards", first && first.samples && samplesCard(first.samples), timesCard(times)),
+    element("div", "cards", first && first.samples && samplesCard(first.samples), timesCard(difference)),
   ];
 }

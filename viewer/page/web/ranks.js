@@ -63,10 +63,12 @@ export function ranksView() {
     spread("In kernels", ({ summary }) => summary.kernel_ns),
     spread("In copies", ({ summary }) => summary.copy_ns),
   ];
-  const names = new Set(traces.flatMap(({ summary }) => summary.kernels.rows.map((row) => row.kernel)));
+  /** @param {{kernel: string, program: ?number}} row */
+  const nameOf = ({ kernel, program }) => `${kernel} (program ${plain(program)})`;
+  const names = new Set(traces.flatMap(({ summary }) => summary.kernels.rows.map(nameOf)));
   const kernels = [...names].map((name) =>
     spread(name, ({ summary }) =>
-      sum(summary.kernels.rows, (row) => (row.kernel === name ? row.total_ns : 0))
+      sum(summary.kernels.rows, (row) => (nameOf(row) === name ? row.total_ns : 0))
     )
   );
   const byKernel = table(

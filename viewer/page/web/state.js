@@ -37,8 +37,8 @@ export const traces = page.traces.map((data, index) => new Trace(data, index));
  * @typedef {object} State
  * @property {string} view
  * @property {Trace} trace
- * @property {{call?: number, onHost?: boolean, memory?: number, kernel?: string} | null} selection
- *   a call by its id, a memory object or a kernel, of that trace
+ * @property {{call?: number, onHost?: boolean, memory?: number, kernel?: string, program?: ?number} | null}
+ *   selection a call by its id, a memory object or a kernel, of that trace
  */
 
 /** @type {State} */

@@ -25,6 +25,7 @@ export function kernelTable(trace, batch) {
     rows,
     [
       { title: "kernel", value: (row) => row.kernel },
+      { title: "program", value: (row) => row.program, format: plain },
       { title: "launches", value: (row) => row.count, format: whole },
       { title: "median", value: (row) => row.median_ns, format: duration },
       { title: "p99", value: (row) => row.p99_ns, format: duration },
@@ -40,7 +41,7 @@ export function kernelTable(trace, batch) {
         },
       },
     ],
-    { open: ({ kernel }) => change({ selection: { kernel } }), batch, omitted }
+    { open: ({ kernel, program }) => change({ selection: { kernel, program } }), batch, omitted }
   );
 }
 

@@ -156,7 +156,7 @@
  * @property {Rows<Unfinished>} in_flight
  * @property {Rows<{first_call: number, count: number, function: string, status: string}>} errors
  * @property {Rows<{first_call: number, count: number, kind: string, bytes: ?number}>} leaks
- * @property {Rows<{kernel: string, count: number, total_ns: ?number, median_ns: ?number,
+ * @property {Rows<{kernel: string, program: ?number, count: number, total_ns: ?number, median_ns: ?number,
  *   p99_ns: ?number}>} kernels
  * @property {Rows<{direction: string, count: number, bytes: number, total_ns: ?number,
  *   bytes_per_second: ?number, wasted_bytes: ?number}>} transfers
@@ -193,7 +193,7 @@
  *   [samples]
  */
 
-/** @typedef {{launches: number, total_ns: ?number}} KernelTime */
+/** @typedef {{program?: ?number, launches: number, total_ns: ?number}} KernelTime */
 
 /**
  * @typedef {object} Difference
@@ -205,6 +205,7 @@
  * @property {Rows<string>} reasons
  * @property {Rows<string>} failures
  * @property {Rows<{kernel: string, a: KernelTime, b: KernelTime}>} kernel_times
+ * @property {string} kernel_times_note
  * @property {Record<"a" | "b", {call: ?number, text: ?string}>} [parting]
  */
 

@@ -1,41 +1,35 @@
-/* Integers and structs must be equal. A float passes if its error is subnormal, or within a relative
- * tolerance of its expected magnitude or of the typical magnitude of its neighbours, whichever is greater. */
+#include "rounding.h"
 #include "support.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { NEIGHBOURHOOD = 64 << 10, MOST_SHOWN = 8, EXPONENTS = 2048 };
+/* As in `cltape replay`, values must be equal on the recorded device, and floats may differ by rounding on
+ * another. */
+enum { NEIGHBOURHOOD = 64 << 10, MOST_SHOWN = 8 };
 
 static const struct {
     size_t size;
     bool is_signed;
-    double relative, smallest;
-} TYPES[] = {[BYTES] = {.size = 1},
-             [CHAR] = {.size = 1, .is_signed = true},
-             [UCHAR] = {.size = 1},
-             [SHORT] = {.size = 2, .is_signed = true},
-             [USHORT] = {.size = 2},
-             [INT] = {.size = 4, .is_signed = true},
-             [UINT] = {.size = 4},
-             [LONG] = {.size = 8, .is_signed = true},
-             [ULONG] = {.size = 8},
-             [HALF] = {2, true, 4e-3, 0x1p-14},
-             [FLOAT] = {4, true, 1e-4, FLT_MIN},
-             [DOUBLE] = {8, true, 1e-10, DBL_MIN}};
+} TYPES[] = {[BYTES] = {1, false},  [CHAR] = {1, true}, [UCHAR] = {1, false}, [SHORT] = {2, true},
+             [USHORT] = {2, false}, [INT] = {4, true},  [UINT] = {4, false},  [LONG] = {8, true},
+             [ULONG] = {8, false},  [HALF] = {2, true}, [FLOAT] = {4, true},  [DOUBLE] = {8, true}};
 
 static struct {
-    size_t compared, differing, unwritten, unsure;
-    bool may_be_leftovers;
+    size_t compared, differing, unwritten;
+    const char *unjudged;
 } totals;
 
-/* One result. `unsure` bytes were not written here, and may not have been in the recording either. */
+void cannot_judge(const char *reason) {
+    totals.unjudged = totals.unjudged ? totals.unjudged : reason;
+}
+
+/* One result. */
 struct comparison {
     const char *file;
     const unsigned char *expected, *given;
-    size_t size, wrong, unwritten, unsure;
+    size_t size, wrong, unwritten;
 };
 
 static uint64_t bits_of(enum type type, const unsigned char *bytes) {
@@ -44,65 +38,6 @@ static uint64_t bits_of(enum type type, const unsigned char *bytes) {
     while (at--)
         bits = bits << 8 | bytes[at];
     return bits;
-}
-
-static double value_of(enum type type, const unsigned char *bytes) {
-    uint64_t bits = bits_of(type, bytes);
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } number = {bits};
-    if (type != HALF)
-        return type == FLOAT ? number.single : type == DOUBLE ? number.twice : (double)(int64_t)bits;
-    unsigned exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? fraction * 0x1p-24
-                                       : (fraction + 1024) * 0x1p-25 * (1U << exponent);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
-static double magnitude(double value) {
-    return value < 0 ? -value : value;
-}
-
-union binary64 {
-    double value;
-    uint64_t bits;
-};
-
-/* Of numbers counted by their exponent, rounded down to a power of two. */
-static double median(const size_t *counts, size_t total) {
-    size_t exponent = 0;
-    for (size_t seen = counts[0]; 2 * seen < total;)
-        seen += counts[++exponent];
-    return (union binary64){.bits = (uint64_t)exponent << 52}.value;
-}
-
-/* The median of the values that differ only by rounding, or that of the identical ones, capped at 1. */
-static double typical(const struct comparison *c, enum type type, size_t start, size_t end) {
-    size_t counts[2][EXPONENTS] = {{0}}, total[2] = {0};
-    for (size_t at = start; at + TYPES[type].size <= end; at += TYPES[type].size) {
-        double x = value_of(type, c->expected + at), y = value_of(type, c->given + at);
-        if (isnormal(x) && magnitude(x - y) <= TYPES[type].relative * magnitude(x)) {
-            counts[x == y][(union binary64){magnitude(x)}.bits >> 52]++;
-            total[x == y]++;
-        }
-    }
-    double rounded = median(counts[0], total[0]), identical = median(counts[1], total[1]);
-    identical = identical < 1 ? identical : 1;
-    return rounded > identical ? rounded : identical;
-}
-
-static bool is_close(unsigned flags, double x, double y, double scale) {
-    enum type type = flags & TYPE_MASK;
-    double error = magnitude(x - y);
-    if (type < HALF)
-        return (flags & NORMALIZED) && error <= 1;
-    if (!isfinite(x) || !isfinite(y))
-        return isnan(x) && isnan(y);
-    return error <= TYPES[type].relative * (magnitude(x) > scale ? magnitude(x) : scale) ||
-           error < TYPES[type].smallest;
 }
 
 static bool is_fill(const unsigned char *bytes, size_t size) {
@@ -124,7 +59,8 @@ static bool shows_fill(const struct comparison *c, const unsigned char *side, si
 
 static void print_value(enum type type, const unsigned char *bytes) {
     if (type >= HALF)
-        printf("%.*g", type == DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG, value_of(type, bytes));
+        printf("%.*g", type == DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG,
+               rounding_value(bytes, TYPES[type].size));
     else if (TYPES[type].is_signed)
         printf("%lld", (long long)bits_of(type, bytes));
     else
@@ -132,24 +68,59 @@ static void print_value(enum type type, const unsigned char *bytes) {
 }
 
 /* Judges a value that is not close to the expected one. */
-static void judge(struct comparison *c, unsigned flags, size_t at) {
+static void judge(struct comparison *c, unsigned flags, size_t at, enum closeness closeness) {
     enum type type = flags & TYPE_MASK;
     size_t size = TYPES[type].size;
     bool not_written = shows_fill(c, c->given, at, size);
     if ((recording.was_filled && shows_fill(c, c->expected, at, size)) ||
         (not_written && (flags & NO_KERNEL))) {
         c->unwritten += size;
-    } else if (not_written && !recording.was_filled && !sources_edited) {
+    } else if (not_written && !recording.was_filled) {
         c->unwritten += size;
-        c->unsure += is_other_device ? size : 0;
+        if (is_other_device || sources_edited)
+            cannot_judge("some bytes were never written here, and the trace cannot tell whether the "
+                         "recording wrote them");
+    } else if (closeness == DOUBTFUL) {
+        cannot_judge("some values differ in a way that could be a fault, and could be rounding or padding");
+    } else if (flags & UNORDERED) {
+        cannot_judge("a result differs, but the recording does not show the order of its commands");
+    } else if ((flags & HOST_MEMORY) && !is_other_device && !sources_edited) {
+        cannot_judge("a result differs, but the recorded program may have changed its memory with no call");
     } else if (c->wrong++ < MOST_SHOWN && totals.differing < MOST_SHOWN) {
-        totals.may_be_leftovers |= not_written && !recording.was_filled;
         printf("%s: element %zu (offset %zu) is ", c->file, at / size, at);
         print_value(type, c->given + at);
         printf("%s, expected ", not_written && size > 1 ? " (never written)" : "");
         print_value(type, c->expected + at);
         putchar('\n');
     }
+}
+
+static bool is_fourth(unsigned flags, size_t into_part) {
+    return (flags & PADDED) && into_part / TYPES[flags & TYPE_MASK].size % 4 == 3;
+}
+
+static struct rounding_noise survey(const struct comparison *c, unsigned flags, size_t start, size_t end) {
+    static struct rounding_pair pairs[NEIGHBOURHOOD / 2];
+    size_t size = TYPES[flags & TYPE_MASK].size, count = 0;
+    for (size_t at = start; at + size <= end; at += size)
+        if (!is_fourth(flags, at - start) && !is_fill(c->expected + at, size) &&
+            !is_fill(c->given + at, size))
+            pairs[count++] = (struct rounding_pair){rounding_value(c->expected + at, size),
+                                                    rounding_value(c->given + at, size)};
+    return rounding_survey(pairs, count, size);
+}
+
+/* For two values whose bits differ. */
+static enum closeness closeness_at(const struct comparison *c, unsigned flags, size_t at,
+                                   const struct rounding_noise *noise) {
+    enum type type = flags & TYPE_MASK;
+    if (!is_other_device)
+        return FAR;
+    if (type >= HALF)
+        return rounding_judge(noise, c->expected + at, c->given + at, TYPES[type].size);
+    return (flags & NORMALIZED) && bits_of(type, c->expected + at) - bits_of(type, c->given + at) + 1 <= 2
+               ? CLOSE
+               : FAR;
 }
 
 static void compare_part(struct comparison *c, unsigned flags, size_t first, size_t end) {
@@ -159,12 +130,16 @@ static void compare_part(struct comparison *c, unsigned flags, size_t first, siz
         size_t stop = end - start < NEIGHBOURHOOD ? end : start + NEIGHBOURHOOD;
         if (!memcmp(c->expected + start, c->given + start, stop - start))
             continue;
-        double scale = type >= HALF ? typical(c, type, start, stop) : 0;
-        for (size_t at = start; at + size <= stop; at += size)
-            if (memcmp(c->expected + at, c->given + at, size) != 0 &&
-                !((flags & PADDED) && (at - first) / size % 4 == 3) &&
-                !is_close(flags, value_of(type, c->expected + at), value_of(type, c->given + at), scale))
-                judge(c, flags, at);
+        struct rounding_noise noise =
+            type >= HALF && is_other_device ? survey(c, flags, start, stop) : (struct rounding_noise){0};
+        for (size_t at = start; at + size <= stop; at += size) {
+            bool fourth = is_fourth(flags, at - first);
+            if (!memcmp(c->expected + at, c->given + at, size) || (fourth && !(flags & FOURTH_IS_DATA)))
+                continue;
+            enum closeness closeness = closeness_at(c, flags, at, &noise);
+            if (closeness != CLOSE)
+                judge(c, flags, at, fourth && is_other_device ? DOUBTFUL : closeness);
+        }
     }
 }
 
@@ -172,22 +147,18 @@ void compare(void *memory, struct rows rows, const char *file, const struct part
     struct comparison c = {.file = file};
     void *expected = load(file, &c.size), *given = allocate(c.size);
     copy_rows(given, c.size, memory, rows, false);
-    c.expected = expected;
+    c.expected = parts->type & POINTERS ? relocate(expected, c.size) : expected;
     c.given = given;
     for (size_t at = 0, end; at < c.size; at = end, parts++) {
         end = parts->size && parts->size < c.size - at ? at + parts->size : c.size;
         compare_part(&c, parts->type, at, end);
     }
-    bool skipped = c.unsure && is_fill(c.given, c.size);
-    if (skipped)
-        printf("%s: the device wrote none of it\n", file);
-    else if (c.wrong && totals.differing < MOST_SHOWN)
+    if (c.wrong && totals.differing < MOST_SHOWN)
         printf("%s: %zu differing in all\n", file, c.wrong);
     fflush(stdout);
-    totals.compared += c.wrong || skipped || c.unwritten < c.size;
-    totals.differing += c.wrong || skipped;
+    totals.compared += c.wrong || c.unwritten < c.size;
+    totals.differing += c.wrong > 0;
     totals.unwritten += c.unwritten;
-    totals.unsure += c.unsure;
     free(expected);
     free(given);
 }
@@ -196,15 +167,17 @@ int finish(void) {
     land_finished();
     if (totals.unwritten)
         printf("left out: %zu bytes that nothing wrote\n", totals.unwritten);
-    if (totals.unsure)
-        printf("the trace cannot tell whether the recorded device wrote %zu of them\n", totals.unsure);
-    if (totals.may_be_leftovers)
-        puts("the sources were edited, and the trace cannot tell which values the recorded ones never wrote");
+    if (*recording.incomplete)
+        cannot_judge(recording.incomplete);
+    if (totals.unwritten && !totals.compared && *recording.sources)
+        cannot_judge("every result holds only bytes that nothing wrote");
     if (totals.differing)
         printf("FAILED: %zu of %zu results differ from the recording\n", totals.differing, totals.compared);
+    else if (totals.unjudged)
+        printf("INCOMPLETE: %s\n", totals.unjudged);
     else if (totals.compared)
         printf("PASSED: %zu of %zu results match the recording\n", totals.compared, totals.compared);
     else
         puts("ran to the end, with no result to compare");
-    return totals.differing ? FAILED : PASSED;
+    return totals.differing ? FAILED : totals.unjudged ? INCOMPLETE : PASSED;
 }

@@ -18,11 +18,6 @@ static cl_platform_id platform;
 static char platform_name[NAME_SIZE], device_name[NAME_SIZE];
 static uint64_t sources_hash = 0xCBF29CE484222325;
 
-static struct allocation {
-    uint64_t recorded, here, size;
-    struct allocation *older;
-} * allocations;
-
 _Noreturn void quit(int exit_status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -71,6 +66,16 @@ static char *read_file(const char *file, size_t *size) {
     return bytes;
 }
 
+static bool has_recorded_driver(void) {
+    static char text[1 << 16];
+    struct driver_identity here = {0, driver_identity_variables(platform_name)};
+    clGetPlatformInfo(platform, CL_PLATFORM_EXTENSIONS, sizeof text, text, NULL);
+    if (strstr(text, "cl_khr_icd"))
+        here.build = driver_identity_build(device);
+    clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof text, text, NULL);
+    return !strcmp(text, recording.driver) && driver_identity_equal(here, recording.driver_identity);
+}
+
 void start(int argc, char **argv) {
     if (argc > 2)
         quit(CANNOT_RUN, "usage: %s [PART OF A PLATFORM OR DEVICE NAME]", argv[0]);
@@ -80,7 +85,7 @@ void start(int argc, char **argv) {
         quit(CANNOT_RUN, "no OpenCL platform or device matches '%s'", argc == 2 ? argv[1] : "");
     printf("device: %s (%s)\n", device_name, platform_name);
     fflush(stdout);
-    is_other_device = strcmp(device_name, recording.device) != 0;
+    is_other_device = strcmp(device_name, recording.device) != 0 || !has_recorded_driver();
     for (const char *const *file = recording.sources; *file; file++) {
         size_t size;
         char *text = read_file(*file, &size);
@@ -181,13 +186,14 @@ void *load(const char *file, size_t *size) {
     char *bytes = read_file(file, &length);
     if (size)
         *size = length;
-    return relocate(bytes, length);
+    return bytes;
 }
 
 void load_into(void *memory, struct rows rows, const char *file) {
     size_t size;
     char *bytes = load(file, &size);
     copy_rows(bytes, size, memory, rows, true);
+    remember(memory, size);
     free(bytes);
 }
 
@@ -212,32 +218,4 @@ void read_through_copy(cl_command_queue queue, cl_mem object, const size_t *exte
     CHECK(clFinish(queue));
     CHECK(clEnqueueReadBuffer(queue, copy, CL_TRUE, 0, size, host, 0, NULL, NULL));
     CHECK(clReleaseMemObject(copy));
-}
-
-void add_allocation(void *address, size_t size, uint64_t recorded_address) {
-    if (!address)
-        quit(FAILED, "FAILED: cannot allocate %zu bytes of shared memory", size);
-    if (!recorded_address)
-        return;
-    struct allocation *added = allocate(sizeof *added);
-    *added = (struct allocation){recorded_address, (uintptr_t)address, size, allocations};
-    allocations = added;
-}
-
-void *relocate(void *bytes, size_t size) {
-    for (size_t at = 0; allocations && at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, (char *)bytes + at, sizeof word);
-        /* A pointer just past the end counts, unless another allocation starts there. */
-        const struct allocation *found = NULL;
-        for (const struct allocation *each = allocations; each; each = each->older)
-            if (word - each->recorded <= each->size &&
-                (!found || (word == found->recorded + found->size && word == each->recorded)))
-                found = each;
-        if (found) {
-            word += found->here - found->recorded;
-            memcpy((char *)bytes + at, &word, sizeof word);
-        }
-    }
-    return bytes;
 }

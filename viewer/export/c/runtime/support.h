@@ -13,12 +13,16 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "driver_identity.h"
+
 /* ---- support.c: the device, the files and the status codes */
 
-enum { PASSED, FAILED, CANNOT_RUN };
+enum { PASSED, FAILED, CANNOT_RUN, INCOMPLETE };
 
 struct recording {
-    const char *platform, *device;
+    const char *platform, *device, *driver;
+    struct driver_identity driver_identity;
+    const char *incomplete;     /* why the program cannot pass, or "" */
     const char *const *sources; /* ends with NULL */
     uint64_t sources_hash;      /* FNV-1a of their texts, to tell whether they were edited */
     unsigned char fill;         /* new memory is filled with this, to tell which bytes nothing wrote */
@@ -77,18 +81,32 @@ void free_with(cl_mem object, void *memory);
 /* Reads into `host` an object that the host may not read. `extent` is NULL for a buffer. */
 void read_through_copy(cl_command_queue queue, cl_mem object, const size_t *extent, size_t size);
 
-/* Shared allocations get other addresses than in the recording. From then on load() and relocate() move every
- * aligned word that pointed into them. */
+/* ---- allocations.c: SVM and USM */
+
+/* Allocations get other addresses than in the recording. From then on relocate() and load_pointers_into()
+ * move every aligned word that pointed into them. */
 void add_allocation(void *address, size_t size, uint64_t recorded_address);
 void *relocate(void *bytes, size_t size);
+void load_pointers_into(void *memory, struct rows rows, const char *file);
+
+/* Notes what fine-grained memory holds, after the host has written it. */
+void remember(const void *memory, size_t size);
+
+/* Before fine-grained memory is compared: takes from the file what changed in the recording and not here. The
+ * host may have written that while a kernel ran, so it cannot be judged. */
+void adopt_host_writes(void *memory, const char *file);
 
 /* ---- results.c: comparing with the recording */
 
 enum type { BYTES, CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE, TYPE_MASK = 15 };
 enum {
-    PADDED = 16,     /* vectors of three, in the room of four */
-    NORMALIZED = 32, /* an image's channels, which may be off by one */
-    NO_KERNEL = 64   /* no launch could write these bytes */
+    PADDED = 16,          /* vectors of three, in the room of four */
+    NORMALIZED = 32,      /* an image's channels, which may be off by one */
+    NO_KERNEL = 64,       /* no launch could write these bytes */
+    FOURTH_IS_DATA = 128, /* padded, but an earlier launch wrote all four lanes */
+    POINTERS = 256,       /* may hold pointers to allocations */
+    UNORDERED = 512,      /* comes from commands whose order the recording does not show */
+    HOST_MEMORY = 1024    /* comes from memory that the recorded program may have changed with no call */
 };
 
 /* A result is a run of parts. The last has size 0, and takes the rest. */
@@ -101,6 +119,9 @@ struct part {
 
 /* Prints the first values that differ from the file's. */
 void compare(void *memory, struct rows rows, const char *file, const struct part *parts);
+
+/* Keeps the program from passing. */
+void cannot_judge(const char *reason);
 
 /* Prints the verdict and returns the exit status. */
 int finish(void);
