@@ -5,11 +5,15 @@ build=${CLTAPE_BUILD:+$(realpath --canonicalize-missing "$CLTAPE_BUILD")}
 build=${build:-build}
 cd -P "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
-# Configures the build folder if it is new or if Meson options are given, then builds.
-compile() {
+# Configures the build folder if it is new or if Meson options are given.
+configure() {
     if [[ ! -f $build/build.ninja ]]; then
         meson setup "$build" "$@"
     elif (($#)); then
         meson setup --reconfigure "$build" "$@"
-    fi && ninja -C "$build"
+    fi
+}
+
+compile() {
+    configure "$@" && ninja -C "$build"
 }
