@@ -5,6 +5,7 @@ subdir('viewer/programs')
 subdir('judge')
 subdir('core')
 subdir('layer')
+subdir('writer')
 subdir('fuzz')
 
 # pytest runs programs from all over the tree, so it builds everything first.

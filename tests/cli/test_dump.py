@@ -26,3 +26,8 @@ def test_range(once, text, first, last):
 @pytest.mark.parametrize("text", ["5..3", "x", "", "1..2..3", "-1", "99999999999999999999"])
 def test_bad_range(once, text):
     assert_refused("dump", phases_trace(once), f"--calls={text}", naming="--calls")
+
+
+@pytest.mark.parametrize("calls, naming", [("5-9", "A..B"), ("900..999", "the last call of")])
+def test_a_bad_range_is_explained(calls, naming, recorded):
+    assert_refused("dump", recorded("basic"), "--calls", calls, naming=naming)

@@ -10,7 +10,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from support import BUILD, ROOT, program, record, scalar
+from support import BUILD, ROOT, over, program, record, scalar
 from support.fixtures import FOLDER
 from support.reports import PROGRAMS
 
@@ -20,10 +20,7 @@ RECORDINGS = {
     "elided": ([PROGRAMS / "minimize", "resend"], ["minimize_copies"]),
     "killed": ([program("die"), "inside"], []),
     "gap": ([program("native_kernel")], []),
-    "overtaken": (
-        ["sh", "-c", f'LD_PRELOAD="$LD_PRELOAD {program("dawdler.so")}" exec "$0"', program("shared_queue")],
-        [],
-    ),
+    "overtaken": (over("dawdler", program("shared_queue")), []),
     **{
         name: ([program(name)], [])
         for name in "arguments binary callbacks compile_link image_kernel includes maps rectangles".split()

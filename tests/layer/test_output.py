@@ -1,7 +1,11 @@
 """Where the trace goes, what is never overwritten, and the recording options."""
 
+import subprocess
+
 import pytest
 from support import (
+    recording,
+    started,
     CLTAPE,
     LIBRARY,
     assert_match,
@@ -95,3 +99,24 @@ def test_options_do_not_disturb(name, option, trace):
     record_unchanged([program(name)], trace, options=[option])
     assert option in scalar(trace, "SELECT options FROM session")
     assert_match(trace)
+
+
+def test_force_keeps_the_old_trace_until_the_new_one_is_finished(trace):
+    record([program("basic")], trace)
+    old = trace.read_bytes()
+    command = recording([program("chatter"), 5], trace, options=["force"])
+    with started(command, stdin=subprocess.PIPE) as process:
+        process.stdout.readline()
+        assert trace.read_bytes() == old
+        process.communicate(timeout=60)
+    assert list(trace.parent.iterdir()) == [trace]
+    assert assert_match(trace)["compared"] == 20
+
+
+def test_force_never_takes_a_live_trace(trace):
+    with started(recording([program("chatter"), 5], trace), stdin=subprocess.PIPE) as process:
+        process.stdout.readline()
+        assert "still" in record([program("basic")], trace, options=["force"], status=2).stderr
+        assert "still" in record([program("basic")], trace, way="preload", options=["force"]).stderr
+        process.communicate(timeout=60)
+    assert assert_match(trace)["compared"] == 20

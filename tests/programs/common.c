@@ -113,8 +113,7 @@ cl_program test_source(const char *source) {
     return MAKE(clCreateProgramWithSource, cl.context, LENGTH(parts), parts, NULL);
 }
 
-cl_program test_build(const char *source, const char *options) {
-    cl_program program = test_source(source);
+static cl_program build(cl_program program, const char *options) {
     cl_int status = clBuildProgram(program, 0, NULL, options, NULL, NULL);
     if (status != CL_SUCCESS) {
         char log[MAX_TEXT] = "";
@@ -122,6 +121,17 @@ cl_program test_build(const char *source, const char *options) {
         test_fail(__FILE__, __LINE__, log, status);
     }
     return program;
+}
+
+cl_program test_build(const char *source, const char *options) {
+    return build(test_source(source), options);
+}
+
+cl_kernel test_kernel(const char *source, const char *options, const char *name) {
+    cl_program program = build(MAKE(clCreateProgramWithSource, cl.context, 1, &source, NULL), options);
+    cl_kernel kernel = MAKE(clCreateKernel, program, name);
+    CL(clReleaseProgram(program));
+    return kernel;
 }
 
 unsigned char *test_binary_of(cl_program program, size_t *size) {
@@ -182,6 +192,16 @@ cl_uint test_step(cl_uint value) {
 void test_fill(cl_uint *values, size_t count, cl_uint seed) {
     for (size_t i = 0; i < count; i++)
         values[i] = (seed * 40503u + (cl_uint)i + 1) * 2654435761u;
+}
+
+void test_noise(void *bytes, size_t size, cl_ulong seed) {
+    cl_ulong word = seed * 0x9E3779B97F4A7C15u + 1;
+    for (size_t at = 0; at < size; at += sizeof word) {
+        word ^= word << 13;
+        word ^= word >> 7;
+        word ^= word << 17;
+        memcpy((char *)bytes + at, &word, sizeof word);
+    }
 }
 
 cl_mem test_buffer(cl_mem_flags flags) {

@@ -57,6 +57,9 @@ enum { COUNT = 1024, BYTES = COUNT * sizeof(cl_uint), HALF = BYTES / 2 };
         answer;                                                  \
     })
 
+/* Sets an argument of a kernel to a variable's value. */
+#define ARG(kernel, index, variable) CL(clSetKernelArg(kernel, index, sizeof(variable), &(variable)))
+
 /* Declares an extension function under its own name, or exits with 77. */
 #define EXTENSION(name) name##_fn name = (name##_fn)test_extension(#name)
 
@@ -94,8 +97,8 @@ void test_require_svm(cl_device_svm_capabilities capabilities);
 void test_require_out_of_order(void);
 void *test_extension(const char *function);
 
-/* Whether the driver reads the source of a non-blocking write only when the command runs. NVIDIA's does not.
- */
+/* Whether the driver reads the source of every non-blocking write only when the command runs. NVIDIA's reads
+ * one of up to 64 KiB early. */
 bool test_writes_read_late(void);
 /* Whether a text property of cl.device holds `part`. */
 bool test_device_says(cl_device_info property, const char *part);
@@ -103,6 +106,8 @@ bool test_device_says(cl_device_info property, const char *part);
 /* A program made of TEST_PRELUDE and `source`; then the same, built. */
 cl_program test_source(const char *source);
 cl_program test_build(const char *source, const char *options);
+/* A kernel of a new program, which is built from `source` alone. */
+cl_kernel test_kernel(const char *source, const char *options, const char *name);
 /* The binary of a program built for cl.device alone. The caller frees it. */
 unsigned char *test_binary_of(cl_program program, size_t *size);
 /* A program built from a binary, or NULL if the binary is refused. */
@@ -122,6 +127,8 @@ void test_advance(cl_mem in, cl_mem out);
 
 cl_uint test_step(cl_uint value);
 void test_fill(cl_uint *values, size_t count, cl_uint seed);
+/* Bytes that do not compress. `size` is a multiple of 8. */
+void test_noise(void *bytes, size_t size, cl_ulong seed);
 /* A buffer of BYTES that nothing wrote, and one that holds the seed's values. */
 cl_mem test_buffer(cl_mem_flags flags);
 cl_mem test_input(cl_uint seed);

@@ -1,5 +1,6 @@
 # match/    take no arguments; each must replay with "match", and with "differ" under -DFAULT
 # gaps/     take no arguments; each does one thing that no trace can hold, so that replay says "incomplete"
+# cases/    each once drew a wrong verdict, a wrong figure or harm from cltape; their tests say what is right
 # special/  are driven by tests of their own
 # ways/     reach OpenCL other than by linking it
 test_programs = {
@@ -18,9 +19,19 @@ test_programs = {
   'gaps': [
     'command_buffer', 'native_kernel', 'svm_atomics', 'system_svm', 'unknown_extension',
   ],
+  'cases': [
+    'c_export_gap', 'c_export_half_written', 'changed_source_kept', 'early_callback', 'extract_error_norm',
+    'fills_disk', 'fixed_uninitialised', 'fourth_lane', 'harmless_query', 'has_include', 'heap_leftovers',
+    'host_changed_its_copy', 'host_writes_other_half', 'image_array_pitch', 'index_in_float',
+    'kernel_without_parameters', 'max_size_phantom', 'nan_from_unwritten', 'numbers_like_pointers',
+    'one_large_value', 'option_names_file', 'output_never_read', 'probe_hides_difference',
+    'profiling_poll', 'program_scope_variable', 'read_feeds_write', 'round_trip_gone', 'skipped_items',
+    'small_values_pass', 'staged_host_pointer', 'stand_in_against', 'threads_no_times', 'two_programs',
+    'usm_as_host_pointer', 'usm_indirect', 'vendor_host_pointer',
+  ],
   'special': [
     'cached_binary', 'chain', 'chatter', 'die', 'faults', 'gl_refused', 'newest_loader', 'no_result',
-    'planted', 'from_file', 'processes', 'random',
+    'planted', 'fft', 'floats', 'from_file', 'processes', 'random',
   ],
 }
 
@@ -36,8 +47,11 @@ endforeach
 
 opencl_headers = opencl.partial_dependency(compile_args: true, includes: true)
 executable('dlopen', 'ways/dlopen.c', include_directories: root, dependencies: [opencl_headers, libdl])
+executable('loader_reopened', 'ways/loader_reopened.c',
+  include_directories: root, dependencies: [opencl_headers, libdl])
 executable('private_module', 'ways/private_module.c', dependencies: libdl)
 shared_module('module', 'ways/module.c', name_prefix: '',
   include_directories: root, link_with: test_common, dependencies: [opencl, threads, libdl])
-shared_module('other_tool', 'ways/other_tool.c', name_prefix: '', dependencies: [opencl_headers, libdl])
-shared_module('dawdler', 'ways/dawdler.c', name_prefix: '', dependencies: [opencl_headers, libdl])
+foreach name : ['dawdler', 'odd_driver', 'other_tool', 'starver']
+  shared_module(name, 'ways' / name + '.c', name_prefix: '', dependencies: [opencl_headers, libdl])
+endforeach

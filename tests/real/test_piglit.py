@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import record, replay, run, scalar
+from support import record, replay, run
 
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
 EXECUTE = PIGLIT / "tests" / "cl" / "program" / "execute"
@@ -15,6 +15,9 @@ QUICK = """
     cl-api-get-mem-object-info cl-api-get-program-build-info cl-api-retain_release-event
     cl-api-retain_release-mem-object cl-api-set-kernel-arg cl-custom-run-simple-kernel global-offset.cl
     image-read-2d.cl local-memory.cl cl-api-create-context-from-type v3i32-stack.cl
+""".split()
+# These have nothing that a replay could compare, or a gap. All others match.
+INCOMPLETE = """
 """.split()
 
 
@@ -37,7 +40,7 @@ def outcomes(result):
     ]
     or [pytest.param(None, marks=pytest.mark.skip("needs the package piglit"))],
 )
-def test_piglit(command, trace):
+def test_piglit(command, trace, request):
     how = {"cwd": trace.parent, "timeout": 600}
     plain = run(command, status=None, **how)
     if plain.status != 0 or '"result": "pass"' not in "".join(outcomes(plain)[-1:]):
@@ -45,5 +48,4 @@ def test_piglit(command, trace):
     assert outcomes(record(command, trace, **how)) == outcomes(plain)
 
     report = replay(trace, **how)
-    excused = report["compared"] == 0 or scalar(trace, "SELECT count(*) FROM gaps") > 0
-    assert report["verdict"] == "match" or (report["verdict"] == "incomplete" and excused), report
+    assert report["verdict"] == ("incomplete" if request.node.callspec.id in INCOMPLETE else "match"), report

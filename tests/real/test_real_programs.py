@@ -21,8 +21,7 @@ def test_replays_and_a_changed_kernel_does_not(name, trace):
     record_cold(name, trace)
     assert scalar(trace, "SELECT count(*) FROM launches") > 0
     assert_match(trace, **SLOW)
-    # The changed kernels leave bytes unwritten, which a trace alone cannot always judge.
-    assert replay(trace, FOREIGN_FAULT, **SLOW)["verdict"] in ("differ", "incomplete")
+    assert replay(trace, FOREIGN_FAULT, **SLOW)["verdict"] == "differ"
 
 
 @pytest.mark.parametrize("name", ["pyopencl", "opencv"])

@@ -168,16 +168,18 @@ def test_the_launch_that_hung(trace, extract, out):
     assert replay(out, "--timeout", 1)["verdict"] == "hung"
 
 
-def test_it_says_what_it_holds_and_can_leave_out_who_made_it(recorded, extract, out):
+def test_it_says_what_it_holds_and_leaves_out_who_made_it_unless_asked(recorded, extract, out):
     trace = recorded("includes")
     (session,) = sql(trace, "SELECT command, host FROM session")
-    text = extract(trace, "--call", scalar(trace, ANY_LAUNCH))
+    text = extract(trace, "--call", scalar(trace, ANY_LAUNCH), "--no-anonymous")
     assert all(part in text for part in [session["command"], session["host"], "deep.h", "4 KiB of buffer"])
     assert sql(out, "SELECT command, host FROM session") == [session]
     assert b"cltape-includes" in out.read_bytes()
 
-    text = extract(trace, "--call", scalar(trace, ANY_LAUNCH), "--anonymous")
-    assert sql(out, "SELECT command, host, pid FROM session") == [dict.fromkeys(["command", "host", "pid"])]
+    text = extract(trace, "--call", scalar(trace, ANY_LAUNCH))
+    assert sql(out, "SELECT command, host, pid FROM session") == [
+        {"command": "includes", "host": None, "pid": None}
+    ]
     for private in ["cltape-includes", str(BUILD)]:
         assert private not in text and private.encode() not in out.read_bytes()
     assert_match(out)

@@ -4,21 +4,11 @@ import random
 
 import pytest
 from support import FAULT, FULL, ROOT, assert_caught, assert_match, cltape, column, example, program
-from support import programs_in, record, replay
+from support import first_able_bed, programs_in, quick_or_full, record, replay
 from support.real import FOREIGN_FAULT, REAL
 
 EXAMPLES = sorted(source.stem for source in (ROOT / "kernels").glob("*.cl"))
-# One of each kind of object, argument, program and order. The full run takes every program.
-QUICK = """arguments binary clone_kernel compile_link contexts host_access image_kernel image_maps
-image_of_buffer maps out_of_order rectangles sub_buffers sub_devices svm_buffer svm_fine_list svm_fine_nodes
-svm_list use_host_ptr user_events""".split()
-BEDS = {
-    "image2d_of_buffer": "oclgrind",
-    "usm": "intel",
-    "usm_list": "intel",
-    "pipes": "intel",
-    "spirv": "pocl7",
-}
+MATCHING = programs_in("match")
 
 
 def extracts(trace, *choices, **how):
@@ -42,40 +32,44 @@ def test_example(name, trace):
     record([example(name)], trace)
     # The fault is in one kernel, and with threads the order of launches varies.
     of_each_kernel = column(trace, "SELECT min(call_id) FROM launches GROUP BY kernel")
-    verdicts = [replay(out, FAULT)["verdict"] for out in extracts(trace, *sample(trace, *of_each_kernel))]
+    choices = sample(trace, *of_each_kernel) if FULL else [["--call", call] for call in of_each_kernel]
+    verdicts = [replay(out, FAULT)["verdict"] for out in extracts(trace, *choices)]
     assert "differ" in verdicts
 
 
-@pytest.mark.parametrize("name", programs_in("match") if FULL else QUICK)
-def test_program(name, trace):
-    bed = BEDS.get(name, "pocl")
+@pytest.mark.parametrize("name", MATCHING)
+def test_one_launch(name, trace):
+    bed = first_able_bed(name)
     record([program(name)], trace, bed=bed)
-    last = [] if name == "pipes" else sample(trace)[-1:]
-    whole, *_ = extracts(trace, ["--calls", "1.."], *last, bed=bed)
+    if name == "pipes":
+        pytest.skip("what a pipe holds cannot be read, so only the whole range extracts")
+    # The last launch of `deprecated` is a task, which the fault does not reach.
+    (one,) = extracts(trace, sample(trace)[0 if name == "deprecated" else -1], bed=bed)
+    assert_caught(one, bed=bed)
+
+
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["contexts", "pipes", "svm_list", "user_events"]))
+def test_whole_range(name, trace):
+    bed = first_able_bed(name)
+    record([program(name)], trace, bed=bed)
+    (whole,) = extracts(trace, ["--calls", "1.."], bed=bed)
     assert_caught(whole, bed=bed)
 
 
-@pytest.mark.parametrize("seed", range(12 if FULL else 2))
+@pytest.mark.parametrize("seed", quick_or_full(range(12), [0]))
 def test_ranges_of_random_calls(seed, trace):
     record([program("random"), seed], trace)
     commands = column(trace, "SELECT call_id FROM launches")
-    ranges = [sorted(random.Random(seed + i).sample(commands, 2)) for i in range(3)]
-    assert len(list(extracts(trace, *[["--calls", f"{a}..{b}"] for a, b in ranges], *sample(trace)))) > 3
+    ranges = [sorted(random.Random(seed + i).sample(commands, 2)) for i in range(3 if FULL else 1)]
+    for out in extracts(trace, *[["--calls", f"{a}..{b}"] for a, b in ranges], *sample(trace)):
+        assert_caught(out)
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "ffmpeg",
-        "pyopencl",
-        "opencv",
-        "clblast",
-        "clpeak_latency",
-        pytest.param("hashcat", marks=pytest.mark.full),
-    ],
+    "name", quick_or_full([name for name in REAL if name != "clpeak_transfer"], ["ffmpeg"])
 )
 def test_real_program(name, trace):
     real = REAL[name]
     record(real.command, trace, **real.how(trace.parent))
     files = list(extracts(trace, *sample(trace), timeout=600))
-    assert any(replay(out, FOREIGN_FAULT, timeout=600)["verdict"] != "match" for out in files)
+    assert "differ" in [replay(out, FOREIGN_FAULT, timeout=600)["verdict"] for out in files]

@@ -62,7 +62,7 @@ def test_bytes_that_the_reference_left_unwritten_are_counted(kernel, unwritten, 
 
 
 def test_unwritten_bytes_raise_no_alarm(recorded):
-    assert replay(recorded("faults", "leaves_tail"))["verdict"] in ("match", "incomplete")
+    assert_match(recorded("faults", "leaves_tail"))
 
 
 @pytest.mark.parametrize("options, flags", [(FILLED, []), ([], AGAINST)])
@@ -75,10 +75,8 @@ def test_skipped_work_items_are_a_difference(options, flags, recorded):
 
 
 def test_skipped_work_items_never_pass(recorded):
-    result = cltape("replay", recorded("faults", "skips_items"), FAULT, status=None)
-    assert result.status in (1, 3), str(result)
-    if result.status == 3:
-        assert "--against" in result.stdout and "fill" in result.stdout
+    result = cltape("replay", recorded("faults", "skips_items"), FAULT, status=3)
+    assert "--against" in result.stdout and "fill" in result.stdout
 
 
 def test_a_read_of_unwritten_memory(recorded):

@@ -17,7 +17,7 @@ def test_no_scratch_is_left(number, recorded, tmp_path):
         wait_until(lambda: any(tmp_path.glob("*/pass1")), "the replay to start")
         process.send_signal(number)
         assert process.communicate(timeout=60) == ("", "")
-    assert process.returncode == 128 + number
+    assert process.returncode == -number
     assert list(tmp_path.glob("cltape-*")) == []
 
 

@@ -5,18 +5,19 @@ import re
 from pathlib import Path
 
 import pytest
-from support import ROOT, column, program, programs_in, record_unchanged, replay, round_trip, run, scalar
-from support.process import MISSING_FEATURE
+from support import (
+    ROOT,
+    column,
+    first_able_bed,
+    program,
+    programs_in,
+    quick_or_full,
+    record_unchanged,
+    replay,
+)
+from support import round_trip, run, scalar
 
 MATCHING = programs_in("match")
-
-
-def first_able_bed(name):
-    for bed in ("pocl", "oclgrind", "rusticl", "pocl7", "intel"):
-        result = run([program(name)], bed=bed, status=None)
-        if result.status != MISSING_FEATURE:
-            return bed
-    pytest.skip(f"on every bed, {result.stderr.strip()}")
 
 
 @pytest.fixture
@@ -49,15 +50,19 @@ def test_round_trip_on_another_bed(name, bed, trace):
     round_trip([program(name)], trace, bed=bed)
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("bed", ["pocl7", "intel"])
-@pytest.mark.parametrize("name", MATCHING)
+@pytest.mark.parametrize(
+    "name", quick_or_full(MATCHING, ["basic", "callbacks", "failed_event", "maps", "usm"])
+)
 def test_round_trip_on_optional_beds(name, bed, trace):
     if run([program(name)], bed=bed, status=None).status != 0:
         pytest.skip("does not pass unrecorded")
     if (name, bed) == ("failed_event", "intel"):
-        pytest.skip("the driver calls a cancelled read complete; see docs/limits.md")
-    round_trip([program(name)], trace, bed=bed)
+        # This driver calls a cancelled read complete.
+        record_unchanged([program(name)], trace, bed=bed)
+        assert replay(trace, bed=bed)["verdict"] == "incomplete"
+    else:
+        round_trip([program(name)], trace, bed=bed)
 
 
 @pytest.mark.parametrize("name", programs_in("gaps"))
@@ -75,7 +80,7 @@ def test_refused_interop_passes_through(trace):
     assert column(trace, "SELECT status FROM calls WHERE function = 'clCreateFromGLBuffer'") == [
         "CL_INVALID_CONTEXT"
     ]
-    assert replay(trace, bed="oclgrind")["verdict"] in ("match", "incomplete")
+    assert replay(trace, bed="oclgrind")["verdict"] == "match"
 
 
 def test_every_function_is_replayed_or_listed(proven):

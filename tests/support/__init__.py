@@ -1,7 +1,8 @@
 """What the tests share. Every process started here has a time limit and sees one chosen OpenCL bed."""
 
 from .beds import Bed, bed
-from .driver import FAULT, assert_caught, assert_match, record_unchanged, round_trip
+from .driver import FAULT, assert_caught, assert_match, first_able_bed, over, quick_or_full
+from .driver import record_unchanged, round_trip
 from .paths import BUILD, CLTAPE, FULL, LIBRARY, ROOT, count, example, program, programs_in
 from .process import Result, run, started, wait_until
 from .tool import WAYS, assert_refused, cltape, record, recording, replay, warnings
@@ -26,8 +27,11 @@ __all__ = [
     "column",
     "count",
     "example",
+    "first_able_bed",
+    "over",
     "program",
     "programs_in",
+    "quick_or_full",
     "record",
     "record_unchanged",
     "recording",

@@ -10,6 +10,7 @@ none       a loader with no implementation
 pocl7      PoCL 7, from $CLTAPE_TEST_BEDS/pocl7
 intel      Intel's CPU runtime, from $CLTAPE_TEST_BEDS/intel
 no_layers  PoCL under the CUDA toolkit's loader, which ignores layers, from $CLTAPE_TEST_BEDS/cuda
+new_sqlite PoCL, with the newest SQLite in place of the system's, from $CLTAPE_TEST_BEDS/sqlite
 """
 
 import functools
@@ -38,6 +39,7 @@ BEDS: dict[str, tuple[list[str], dict[str, str]]] = {
     "pocl7": (["{beds}/pocl7/etc/OpenCL/vendors/pocl.icd"], {}),
     "intel": (["{beds}/intel/etc/OpenCL/vendors/intel-ocl-cpu.icd"], {}),
     "no_layers": ([POCL], {"LD_LIBRARY_PATH": "{beds}/cuda/targets/x86_64-linux/lib"}),
+    "new_sqlite": ([POCL], {"LD_LIBRARY_PATH": "{beds}/sqlite/lib"}),
 }
 
 
@@ -50,7 +52,7 @@ class Bed:
 def _locate(name: str, text: str) -> str:
     beds = os.environ.get("CLTAPE_TEST_BEDS")
     if "{beds}" in text and not beds:
-        pytest.skip(f"the bed '{name}' needs CLTAPE_TEST_BEDS")
+        pytest.skip(f"the bed '{name}' needs scripts/test --beds")
     text = text.format(beds=beds)
     if text.startswith("/") and not Path(text).exists():
         pytest.skip(f"the bed '{name}' needs {text}")

@@ -4,11 +4,28 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .process import Command, Result, run
+import pytest
+
+from .paths import program
+from .process import MISSING_FEATURE, Command, Result, run
 from .tool import record, replay
 
 # Test kernels compute a wrong value when built with this.
 FAULT = "--build-options=-DFAULT"
+
+
+def first_able_bed(name: str) -> str:
+    """The first bed that has the features that a test program needs."""
+    for bed in ("pocl", "oclgrind", "rusticl", "pocl7", "intel"):
+        result = run([program(name)], bed=bed, status=None)
+        if result.status != MISSING_FEATURE:
+            return bed
+    pytest.skip(f"on every bed, {result.stderr.strip()}")
+
+
+def over(shim: str, *command: object) -> Command:
+    """A command that has a library of tests/programs/ways/ preloaded beneath cltape."""
+    return ["sh", "-c", 'export LD_PRELOAD="$LD_PRELOAD $0.so"; exec "$@"', program(shim), *command]
 
 
 def record_unchanged(
@@ -49,3 +66,9 @@ def round_trip(command: Command, trace: Path, *, bed: str = "pocl", **how: Any) 
     record_unchanged(command, trace, bed=bed, **how)
     assert_match(trace, bed=bed)
     assert_caught(trace, bed=bed)
+
+
+def quick_or_full(names: Sequence[str], quick: Sequence[str]) -> list[Any]:
+    """Parameters for every name. Those that are not quick are skipped, aloud, outside the full run."""
+    assert set(quick) <= set(names)
+    return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]

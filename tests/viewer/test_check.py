@@ -2,7 +2,7 @@ import os
 import signal
 
 import pytest
-from support import assert_refused, cltape, program, recording, scalar, sql, started, wait_until
+from support import CLTAPE, assert_refused, cltape, program, recording, run, scalar, sql, started, wait_until
 from support.reports import edited, phases_trace
 from support.traces import holders
 
@@ -73,3 +73,37 @@ def test_recover_waits_for_the_writer_to_be_gone(trace):
     assert cltape("check", trace, "--recover").stderr == ""
     assert hangs()
     assert list(trace.parent.iterdir()) == [trace]
+
+
+@pytest.mark.parametrize("command", ["check", "diff"])
+def test_low_memory_is_not_damage(command, recorded):
+    trace = recorded("large_transfer")
+    arguments, complaints = [command, *[trace] * (1 + (command == "diff"))], []
+    for limit in range(4 << 20, 1 << 30, 256 << 10):
+        result = run(["prlimit", f"--as={limit}", CLTAPE, *arguments], status=None)
+        if result.status == 0:
+            break
+        if result.status != 127 and "cltape" in result.stderr:  # the program could be loaded
+            assert result.status == 2 and "memory" in result.stderr and "damage" not in result.stderr, str(
+                result
+            )
+            complaints.append(result.stderr)
+    assert complaints and result.status == 0
+
+
+def test_with_a_new_sqlite(once):
+    assert cltape("check", phases_trace(once), bed="new_sqlite").stdout.startswith("ok")
+
+
+def test_an_unknown_function_is_a_newer_trace(once, trace):
+    edited(
+        phases_trace(once), trace, "UPDATE t_function SET name = 'clNovelty' WHERE name = 'clCreateBuffer'"
+    )
+    for command in "check", "replay", "dump":
+        result = cltape(command, trace, status=2)
+        assert "newer" in result.stderr and "damage" not in result.stderr
+
+
+def test_a_truncated_download(once, trace):
+    trace.write_bytes(phases_trace(once).read_bytes()[:50000])
+    assert_refused("summary", trace, naming="truncated")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import ROOT, cltape, example, record, scalar, sql
 from support.reports import BYTES, PROGRAMS, edited, phases_trace
 
@@ -65,3 +66,10 @@ def test_without_data_it_claims_nothing(trace):
     report = cltape("copies", trace, "--json").json()
     assert (report["copies"], report["wasted_bytes"], report["findings"]) == (5, None, [])
     assert "no_data" in cltape("copies", trace).stdout
+
+
+@pytest.mark.parametrize("name", ["host_changed_its_copy", "round_trip_gone", "staged_host_pointer"])
+def test_no_advice_to_drop_a_copy_that_the_program_needs(name, recorded):
+    direction = "to_device" if name == "staged_host_pointer" else "%"
+    wasted = "SELECT sum(wasted_bytes) FROM copies WHERE direction LIKE ?"
+    assert scalar(recorded(name), wasted, direction) == 0

@@ -13,8 +13,10 @@ from support import (
     cltape,
     column,
     example,
+    first_able_bed,
     program,
     programs_in,
+    quick_or_full,
     record,
     run,
     scalar,
@@ -23,15 +25,7 @@ from support import (
 from support.real import PYTHON, REAL
 
 EXAMPLES = sorted(source.stem for source in (ROOT / "kernels").glob("*.cl"))
-# One of each kind of object, argument, program and order. The full run takes every program.
-QUICK = """arguments binary build_error callbacks compile_link deprecated failed_event image_kernel image_maps
-includes invalid_arguments maps read_completion rectangles released_by_thread sub_devices svm_fine_list
-svm_list use_host_ptr user_events""".split()
-BEDS = {
-    **dict.fromkeys(["image2d_of_buffer", "pipes", "usm", "usm_list"], "intel"),
-    "retired": "oclgrind",
-    "sub_group_query": "pocl7",
-}
+
 FAULT = "#define FAULT\n"
 
 
@@ -120,9 +114,11 @@ def test_example(name, trace, tmp_path):
     assert_fails(reproduce)
 
 
-@pytest.mark.parametrize("name", [n for n in programs_in("match") if n != "spirv"] if FULL else QUICK)
+@pytest.mark.parametrize("name", programs_in("match"))
 def test_program(name, trace, tmp_path):
-    bed = BEDS.get(name, "pocl")
+    if name == "spirv":
+        pytest.skip("its kernel has no source to change; see test_spirv")
+    bed = first_able_bed(name)
     record([program(name)], trace, bed=bed)
     assert_passes_until_changed(trace, tmp_path / "c", bed=bed)
 
@@ -144,19 +140,18 @@ def test_snapshots_are_compared(name, recorded, tmp_path):
     assert f" {results} of {results} " in assert_passes(export(trace, tmp_path / "c"))
 
 
-@pytest.mark.parametrize("name", EXAMPLES if FULL else ["heat", "morphology"])
+@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["heat"]))
 def test_extracts_of_example(name, trace):
     record([example(name)], trace)
     assert_extracts_pass_until_changed(trace)
 
 
 @pytest.mark.parametrize(
-    "name", ["ffmpeg", "pyopencl", "opencv", "clblast", "clpeak_latency", "hashcat"] if FULL else ["ffmpeg"]
+    "name", quick_or_full([name for name in REAL if name != "clpeak_transfer"], ["ffmpeg"])
 )
 def test_real_program(name, trace, tmp_path):
     record(REAL[name].command, trace, **REAL[name].how(tmp_path))
-    whole = run([export(trace, tmp_path / "whole")], timeout=600)
-    assert ("no result" if name == "clpeak_latency" else "PASSED") in whole.stdout
+    run([export(trace, tmp_path / "whole")], timeout=600, status=3 if name == "clpeak_latency" else 0)
     assert_extracts_pass_until_changed(trace)
 
 
@@ -171,19 +166,27 @@ def test_the_device_is_chosen_by_part_of_a_name(trace, tmp_path):
     assert_fails(reproduce, "rusticl", bed="all")
 
 
-@pytest.mark.parametrize("options", [[], ["fill_new_memory"]])
+@pytest.mark.parametrize("options, elsewhere", [([], 3), (["fill_new_memory"], 0)])
 @pytest.mark.parametrize("kernel", ["leaves_tail", "leaves_padding"])
-def test_no_alarm_for_bytes_that_nothing_wrote(kernel, options, recorded, tmp_path):
+def test_no_alarm_for_bytes_that_nothing_wrote(kernel, options, elsewhere, recorded, tmp_path):
     reproduce = export(recorded("faults", kernel, options=options), tmp_path / "c")
     assert_passes(reproduce)
-    assert_passes(reproduce, bed="rusticl")
+    run([reproduce], bed="rusticl", status=elsewhere)
+    cltape("replay", recorded("faults", kernel, options=options), bed="rusticl", status=elsewhere)
     change_kernels(reproduce)
     assert_fails(reproduce)
 
 
-@pytest.mark.parametrize("options", [[], ["fill_new_memory"]])
-def test_skipped_work_items_fail(options, recorded, tmp_path):
-    reproduce = export(recorded("faults", "skips_items", options=options), tmp_path / "c")
+def test_skipped_work_items_are_in_doubt_where_the_trace_cannot_tell(recorded, tmp_path):
+    trace = recorded("faults", "skips_items")
+    reproduce = export(trace, tmp_path / "c")
+    change_kernels(reproduce)
+    assert "never written here" in run([reproduce], status=3).stdout
+    cltape("replay", trace, "--build-options=-DFAULT", status=3)
+
+
+def test_skipped_work_items_fail(recorded, tmp_path):
+    reproduce = export(recorded("faults", "skips_items", options=["fill_new_memory"]), tmp_path / "c")
     change_kernels(reproduce)
     assert "element 1000 (offset 4000) is 4193909241 (never written)" in assert_fails(reproduce)
 
@@ -259,3 +262,25 @@ def test_refusals_leave_nothing(name, options, damage, cause, recorded, trace, t
         database.executescript(damage)
     assert_refused("export", trace, "--format", "c", "-o", tmp_path / "c", naming=cause)
     assert list(tmp_path.iterdir()) == [trace]
+
+
+@pytest.mark.parametrize("options", [[], ["max_size=4M"]])
+def test_a_trace_with_a_gap_does_not_pass(options, recorded, tmp_path):
+    trace = recorded("c_export_gap", options=options)
+    cltape("replay", trace, status=3)
+    assert "INCOMPLETE" in run([export(trace, tmp_path / "c")], status=3).stdout
+
+
+def test_a_half_written_result_does_not_pass(recorded, tmp_path):
+    trace = recorded("c_export_half_written")
+    reproduce = export(trace, tmp_path / "c")
+    assert_passes(reproduce)
+    cltape("replay", trace, bed="rusticl", status=3)
+    assert "INCOMPLETE" in run([reproduce], bed="rusticl", status=3).stdout
+
+
+def test_the_tolerance_is_replays(recorded, tmp_path):
+    reproduce = export(recorded("one_large_value"), tmp_path / "c")
+    assert_passes(reproduce, bed="rusticl")
+    change_kernels(reproduce)
+    assert_fails(reproduce, bed="rusticl")

@@ -317,7 +317,7 @@ def test_ranks(browser, view, tmp_path):
     (spread,) = [row for row in report["imbalance"] if row["measure"] == "kernels"]
     tile = browser.texts(".tiles .card")[1]
     assert float(re.search(r"\+<?([\d.]+)%", tile)[1]) == pytest.approx(spread["over_mean_percent"], abs=1)
-    assert spread["slowest"] in tile
+    assert spread["slowest"].replace(f"{tmp_path}/", "") in tile
     browser.click("#view tbody tr", "rank 1")
     assert f"{report['ranks'][1]['launches']} launches" in browser.text(".tiles")
     visit_every_view(browser)
@@ -365,7 +365,7 @@ def test_markup_stays_text(browser, view, once, tmp_path):
         INSERT INTO t_gap VALUES (1, '{HOSTILE}');"""
     hostile = edited(phases_trace(once), tmp_path / "<img src=x> é.cltape", script)
     for traces in [hostile], [hostile, hostile], [hostile] * 3:
-        page = view(*traces)
+        page = view(*traces, "--no-anonymous")
         assert b"\x1b" not in page.read_bytes()
         assert all(SHOWN in text for text in visit_every_view(browser))
         assert not browser.texts("img, #injected")

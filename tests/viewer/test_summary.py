@@ -72,7 +72,7 @@ def test_median_and_99th_percentile(once, trace):
         INSERT INTO t_timing SELECT 1000 + i, 0, 1, 1, 1, (i * 7 % 200 + 1) * 1000, 0 FROM n;"""
     edited(phases_trace(once), trace, more_launches)
     assert pick(summary(trace)["kernels"], "count", "median_ns", "p99_ns") == [(200, 100_000, 198_000)]
-    assert re.search(r"\n  advance +200 +20.1 ms +100 us +198 us\n", cltape("summary", trace).stdout)
+    assert re.search(r"\n  advance +1 +200 +20.1 ms +100 us +198 us\n", cltape("summary", trace).stdout)
 
 
 def test_crash_inside_a_call(trace):
@@ -98,3 +98,35 @@ def test_what_was_not_measured_is_null(trace):
     assert (report["wasted_bytes"], report["kernel_ns"], report["in_flight"]) == (None, None, [])
     assert pick(report["kernels"], "count", "median_ns") == [(2, None)]
     assert report["copied_bytes"] == 5 * BYTES
+
+
+def test_a_cut_leaves_no_call_unfinished(recorded):
+    report = summary(recorded("max_size_phantom", options=["max_size=4M"]))
+    assert report["never_returned"] == report["in_flight"] == report["leaks"] == []
+    assert "max_size" in str(report["gaps"])
+
+
+def test_only_the_programs_calls_are_counted(recorded):
+    plain = recorded("svm_fine")
+    calls = scalar(plain, "SELECT count(*) FROM calls WHERE function NOT LIKE 'cltape%'")
+    assert calls < scalar(plain, "SELECT count(*) FROM t_call")
+    assert summary(plain)["calls"] == calls
+    assert cltape("check", plain).stdout.startswith(f"ok: {calls} calls")
+
+
+def test_kernels_of_one_name_from_two_programs(recorded):
+    trace = recorded("two_programs")
+    assert sorted(pick(summary(trace)["kernels"], "program", "count")) == [(1, 1), (2, 2)]
+    report = cltape("diff", trace, trace, "--json").json()
+    assert sorted(row["a"]["launches"] for row in report["kernel_times"]) == [1, 2]
+    assert "noise" in cltape("diff", trace, trace).stdout
+
+
+def test_a_write_map_has_no_unwritten_bytes(recorded):
+    assert cltape("replay", recorded("two_programs"), "--json").json()["unwritten_bytes"] == 0
+
+
+def test_a_replay_keeps_its_own_host_times(recorded, trace, tmp_path):
+    edited(recorded("basic"), trace, "UPDATE t_call SET duration = 1000000000000")
+    cltape("replay", trace, "-o", tmp_path / "new.cltape")
+    assert 0 < scalar(tmp_path / "new.cltape", "SELECT max(end_ns - start_ns) FROM calls") < 10**12

@@ -31,12 +31,15 @@ SCENES = {
     "read_only": ("needed redundant", r"same 4 KiB as call \d+; no launch could write buffer 1 since"),
     "const_parameter": ("needed redundant", r".*buffer 1 since \(assumed, from a const parameter\)"),
     "written": ("needed needed", "buffer 1 was not known to hold these 4 KiB"),
-    "read_twice": ("needed <needed <redundant <needed", "the host did not have these 4 KiB of buffer 1 .*"),
-    "read_over_another": ("needed <needed <needed <needed", "the host did not have .*"),
+    "read_twice": (
+        "needed <needed <redundant <needed",
+        "the host was not known to have these 4 KiB of buffer 1 .*",
+    ),
+    "read_over_another": ("needed <needed <needed <needed", "the host was not known to have .*"),
     "round_trip": ("needed <needed round_trip", r"call \d+ read these 4 KiB from buffer \d"),
     "duplicate": ("needed duplicate", r"buffer 1 has held the same 4 KiB since call \d+"),
     "other_context": ("needed needed", "buffer 2 was not known .*"),
-    "partly": ("needed partly_redundant <needed", "the host did not have these 256 KiB .*"),
+    "partly": ("needed partly_redundant <needed", "the host was not known to have these 256 KiB .*"),
     "unused": ("unused unused unused", r"buffer 1 was released by call \d+ before anything could read it"),
     "used_through_alias": ("needed", "buffer 1 was not known .*"),
     "upload_after_fill": ("redundant", "same 4 KiB as .*"),
@@ -46,9 +49,9 @@ SCENES = {
         "needed redundant <redundant",
         r"the host has had the same 4 KiB at this address since call \d+",
     ),
-    "maps": ("needed redundant <needed", "the host did not have .*"),
+    "maps": ("needed redundant <needed", "the host was not known to have .*"),
     "svm": ("needed redundant", "same 4 KiB as .*"),
-    "fine_svm": ("needed needed", ".* was not known .*"),
+    "fine_svm": ("needed needed", "the host can read and change svm 1 with no call"),
 }
 
 

@@ -16,6 +16,9 @@ static const char source[] =
     "KERNEL(reads_unwritten) { out[I] += in[I]; }\n"
     "KERNEL(races) { for (int n = 0; n < 60000; n++) in[0] = in[0] * 3 + 1; out[I] = in[0]; }\n"
     "KERNEL(overruns) { out[I] = in[I]; if (BROKEN && I == 5) out[1024] = 0; }\n"
+    "KERNEL(uninitialised) { volatile uint x; if (!BROKEN) x = 1; out[I] = in[I]; if (x == 77) in[I] = 0; }\n"
+    "KERNEL(diverges) { if (!BROKEN || I % 2) barrier(CLK_GLOBAL_MEM_FENCE); out[I] = in[I]; }\n"
+    "KERNEL(dawdles) { for (int n = 0; n < 1000000; n++) out[I] = in[I]; }\n"
     "KERNEL(crashes) { out[I + BROKEN * (1ul << 44)] = in[I]; }\n"
     "KERNEL(hangs) { while (BROKEN && in[0]) {} out[I] = in[I]; }\n";
 

@@ -33,6 +33,7 @@ struct pending {
 struct lane {
     cl_ulong random;
     cl_uint digest;
+    _Atomic int notices; /* callbacks for CL_COMPLETE that are still to come */
     cl_kernel kernel;
     cl_command_queue queues[QUEUES], out_of_order;
     struct buffer buffers[BUFFERS];
@@ -45,6 +46,7 @@ struct lane {
 /* One command in the making. */
 struct command {
     cl_command_queue queue;
+    struct lane *lane;
     struct buffer *buffers[2];
     cl_event waits[4], event;
     cl_uint wait_count;
@@ -130,7 +132,7 @@ static cl_event event_of(struct buffer *buffer) {
 }
 
 static struct command begin(struct lane *lane, struct buffer *first, struct buffer *second, bool blocking) {
-    struct command command = {.queue = lane->queues[below(lane, QUEUES)], .buffers = {first, second}};
+    struct command command = {lane->queues[below(lane, QUEUES)], lane, .buffers = {first, second}};
     if (first->queue && one_in(lane, 2))
         command.queue = first->queue;
     bool in_order = command.queue != lane->out_of_order;
@@ -149,7 +151,26 @@ static struct command begin(struct lane *lane, struct buffer *first, struct buff
     return command;
 }
 
+static void CL_CALLBACK notice(cl_event event, cl_int status, void *notices) {
+    (void)event;
+    CHECK(status >= 0);
+    if (notices)
+        --*(_Atomic int *)notices;
+}
+
+/* Some drivers skip the callbacks of the earlier states, so only the last is counted. */
+static void set_callbacks(struct lane *lane, cl_event event) {
+    for (cl_int state = CL_SUBMITTED; state >= CL_COMPLETE; state--) {
+        if (!one_in(lane, 3))
+            continue;
+        lane->notices += state == CL_COMPLETE;
+        CL(clSetEventCallback(event, state, notice, state == CL_COMPLETE ? (void *)&lane->notices : NULL));
+    }
+}
+
 static void end(const struct command *command) {
+    if (command->event)
+        set_callbacks(command->lane, command->event);
     for (size_t i = 0; i < 2; i++)
         if (command->buffers[i])
             set_last(command->buffers[i], command->queue, command->event);
@@ -247,7 +268,7 @@ static void download(struct lane *lane) {
 static void relay(struct lane *lane) {
     struct range from = any_range(lane), to = partner_of(lane, &from);
     const cl_uint *host = read_later(lane, from);
-    if (!test_writes_read_late())
+    if (to.count <= CHUNK && !test_writes_read_late())
         return;
     struct command command = begin(lane, to.buffer, from.buffer, false);
     CL(clEnqueueWriteBuffer(command.queue, to.memory, CL_FALSE, 0, to.count * WORD, host,
@@ -360,6 +381,8 @@ static void close_lane(struct lane *lane) {
         read_now(lane, lane->views[i]);
     }
     drain(lane);
+    while (lane->notices > 0)
+        usleep(100);
     printf("digest %08x\n", lane->digest);
     for (size_t i = VIEWS; i-- > 0;)
         CL(clReleaseMemObject(lane->views[i].memory));

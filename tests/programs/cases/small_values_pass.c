@@ -1,0 +1,18 @@
+/* Writes a total of 1 and 4095 weights near 1e-5, which -DSIGN=-1 negates. */
+#include "tests/programs/common.h"
+
+static const char SOURCE[] = "#ifndef SIGN\n#define SIGN 1\n#endif\n"
+                             "kernel void weigh(global float *w) {\n"
+                             "    int i = get_global_id(0);\n"
+                             "    w[i] = i ? SIGN * (1e-5f + i * 1e-9f) : 1.0f;\n"
+                             "}\n";
+
+int main(void) {
+    static float host[4096];
+    test_open();
+    cl_kernel weigh = test_kernel(SOURCE, "", "weigh");
+    cl_mem w = MAKE(clCreateBuffer, cl.context, 0, sizeof host, NULL);
+    ARG(weigh, 0, w);
+    test_launch(cl.queue, weigh, 4096, NO_EVENTS);
+    CL(clEnqueueReadBuffer(cl.queue, w, CL_TRUE, 0, sizeof host, host, NO_EVENTS));
+}
