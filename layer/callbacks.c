@@ -37,11 +37,17 @@ static void leave(struct thread before) {
     thread.trial = before.trial;
 }
 
+/* A GPU's driver may call a command running before an earlier read has reached the host. */
+static bool starts_in_order(const struct object *queue) {
+    return queue && queue->type == OBJECT_QUEUE && queue->queue.device && queue->queue.device->device.is_cpu;
+}
+
 static void CL_CALLBACK on_event(cl_event event, cl_int status, void *data) {
     struct callback *callback = data;
     struct thread before = enter(callback, status);
-    if (status == CL_RUNNING)
-        pending_take_implied(handles_find(event, OBJECT_EVENT), false);
+    const struct object *known = status == CL_RUNNING ? handles_find(event, OBJECT_EVENT) : NULL;
+    if (known && starts_in_order(known->event.queue))
+        pending_take_implied(known, false);
     ((api_event_callback)callback->function)(event, status, callback->user_data);
     leave(before);
     free(callback);

@@ -37,6 +37,11 @@ static void describe(cl_device_id device, uint64_t id, uint64_t parent, const ch
     CHANNEL_NOTE(NOTE_DEVICE, value_number(id), value_id(handles_id(platform, OBJECT_PLATFORM)),
                  value_id(parent), value_text(partition));
     describe_device(layer.cl, device, id, channel_note, NULL);
+    struct object *object = handles_find(device, OBJECT_DEVICE);
+    cl_device_type type = 0;
+    layer.cl->clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (object)
+        object->device.is_cpu = type & CL_DEVICE_TYPE_CPU;
     if (layer_wants(OPTION_INFO))
         print_device(device, id);
 }

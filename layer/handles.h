@@ -24,6 +24,7 @@ struct object {
     union {
         struct {
             struct device_clock clock;
+            bool is_cpu;
             _Atomic int times_unasked, describes_unasked[2], rejects_argument_info,
                 ignores_slice_pitch[3]; /* what the driver does: 0 not known, 1 no, 2 yes */
         } device;

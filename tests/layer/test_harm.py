@@ -29,6 +29,11 @@ def test_callbacks_before_a_command_is_complete(options, trace):
     assert_match(trace)
 
 
+def test_a_gpu_that_calls_a_command_running_too_soon(trace):
+    record_unchanged(over("odd_driver", program("random"), 3), trace)
+    assert_match(trace)
+
+
 @pytest.mark.parametrize("kind", ["device", "host", "shared"])
 def test_usm_as_a_host_pointer(kind, trace):
     record_unchanged([program("usm_as_host_pointer"), kind], trace, bed="intel")

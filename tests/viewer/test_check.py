@@ -106,4 +106,4 @@ def test_an_unknown_function_is_a_newer_trace(once, trace):
 
 def test_a_truncated_download(once, trace):
     trace.write_bytes(phases_trace(once).read_bytes()[:50000])
-    assert_refused("summary", trace, naming="truncated")
+    assert_refused("summary", trace, naming="is truncated: it has only")

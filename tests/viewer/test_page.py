@@ -293,7 +293,7 @@ def test_differences(browser, view, ran):
     shown = browser.text("#view")
     assert "Verdict Differ" in shown and f"#{first['launch']} vector_add, the first whose" in shown
     assert f"1,000 0 {first['reference']} {first['tested']}" in shown
-    assert re.search(r"vector_add 1 1 [\d.]+ \S+ [\d.]+ \S+ [\d.]+×", shown)
+    assert re.search(r"vector_add 1 1 1 [\d.]+ \S+ [\d.]+ \S+ [\d.]+×", shown)
     cells = browser.driver.execute_script(
         "return [...document.querySelectorAll('.map i')].map((i) => i.className)"
     )

@@ -57,6 +57,13 @@ struct command {
 
 static struct lane lanes[MAX_LANES];
 
+/* Intel's CPU runtime can deadlock when several threads wait at once, so there the lanes take turns. */
+static bool take_turns;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+/* NVIDIA's driver can hang in a program that has both, so there each seed has one or the other. */
+static bool has_callbacks = true, has_gates = true;
+
 static size_t below(struct lane *lane, size_t limit) {
     lane->random = lane->random * 6364136223846793005u + 1442695040888963407u;
     return (lane->random >> 33) % limit;
@@ -144,7 +151,7 @@ static struct command begin(struct lane *lane, struct buffer *first, struct buff
     }
     if (blocking) {
         open_gate(lane);
-    } else if (!lane->gate && one_in(lane, 8)) {
+    } else if (has_gates && !lane->gate && one_in(lane, 8)) {
         lane->gate = MAKE(clCreateUserEvent, cl.context);
         command.waits[command.wait_count++] = lane->gate;
     }
@@ -160,6 +167,8 @@ static void CL_CALLBACK notice(cl_event event, cl_int status, void *notices) {
 
 /* Some drivers skip the callbacks of the earlier states, so only the last is counted. */
 static void set_callbacks(struct lane *lane, cl_event event) {
+    if (!has_callbacks)
+        return;
     for (cl_int state = CL_SUBMITTED; state >= CL_COMPLETE; state--) {
         if (!one_in(lane, 3))
             continue;
@@ -339,9 +348,13 @@ static void run_phase(size_t index) {
                                               fill,     map,      open_gate, drain};
     struct lane *lane = &lanes[index];
     for (int step = 0; step < STEPS; step++) {
+        if (take_turns)
+            pthread_mutex_lock(&turn);
         if (lane->pending_count == MAX_PENDING)
             drain(lane);
         actions[below(lane, LENGTH(actions))](lane);
+        if (take_turns)
+            pthread_mutex_unlock(&turn);
     }
 }
 
@@ -397,6 +410,9 @@ int main(int argc, char **argv) {
         lanes[i].random = (seed * MAX_LANES + i + 1) * 0x9e3779b97f4a7c15u;
         open_lane(&lanes[i]);
     }
+    if (test_device_says(CL_DEVICE_VENDOR, "NVIDIA"))
+        has_gates = !(has_callbacks = seed / MAX_LANES % 2);
+    take_turns = test_device_says(CL_DEVICE_VERSION, "(Build");
     for (int phase = 0; phase < PHASES; phase++)
         test_threads(lane_count, run_phase);
     for (size_t i = 0; i < lane_count; i++)

@@ -1,6 +1,7 @@
 /* Preloaded beneath cltape, it gives PoCL the ways of drivers that the tests cannot run on. It refuses
- * -cl-kernel-arg-info, as NVIDIA's does for some programs, and profiling; and it takes Qualcomm's flag for a
- * host pointer that leads to a structure. */
+ * -cl-kernel-arg-info, as NVIDIA's does for some programs, and profiling. It is a GPU that calls a command
+ * running before earlier ones have ended, as NVIDIA's does. It takes Qualcomm's flag for a host pointer that
+ * leads to a structure. */
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -25,6 +26,23 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
     if (errcode_ret)
         *errcode_ret = CL_INVALID_QUEUE_PROPERTIES;
     return NULL;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret) {
+    cl_int status =
+        NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    if (status == CL_SUCCESS && param_value && param_name == CL_DEVICE_TYPE)
+        *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
+    return status;
+}
+
+cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
+                          void(CL_CALLBACK *pfn_notify)(cl_event, cl_int, void *), void *user_data) {
+    if (command_exec_callback_type != CL_RUNNING)
+        return NEXT(clSetEventCallback)(event, command_exec_callback_type, pfn_notify, user_data);
+    pfn_notify(event, CL_RUNNING, user_data);
+    return CL_SUCCESS;
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
