@@ -127,9 +127,9 @@ void waits_user_event(struct player *player, struct issue *issue) {
         queue->as_queue.gated = false;
 }
 
+/* The driver gets no callback: it would do nothing, and NVIDIA's can deadlock while one is due. */
 void waits_callback(struct player *player, struct issue *issue) {
-    issue_invoke(player, issue);
-    if (issue_check(player, issue))
+    if (issue->call->returned)
         flights_add(player, &(struct flight){
                                 .command = {.event = (cl_event)issue->words[0], .call = issue->call->id}});
 }

@@ -33,7 +33,7 @@ struct pending {
 struct lane {
     cl_ulong random;
     cl_uint digest;
-    _Atomic int notices; /* callbacks for CL_COMPLETE that are still to come */
+    _Atomic int notices; /* counted callbacks that are still to come */
     cl_kernel kernel;
     cl_command_queue queues[QUEUES], out_of_order;
     struct buffer buffers[BUFFERS];
@@ -61,8 +61,9 @@ static struct lane lanes[MAX_LANES];
 static bool take_turns;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-/* NVIDIA's driver can hang in a program that has both, so there each seed has one or the other. */
-static bool has_callbacks = true, has_gates = true;
+/* NVIDIA's driver can deadlock when a command is enqueued while a callback is due. There only the seeds with
+ * one lane have callbacks, which are waited for at once, and only the others have user events. */
+static bool has_callbacks = true, has_gates = true, awaits_callbacks;
 
 static size_t below(struct lane *lane, size_t limit) {
     lane->random = lane->random * 6364136223846793005u + 1442695040888963407u;
@@ -165,6 +166,11 @@ static void CL_CALLBACK notice(cl_event event, cl_int status, void *notices) {
         --*(_Atomic int *)notices;
 }
 
+static void await_notices(const struct lane *lane) {
+    while (lane->notices > 0)
+        usleep(100);
+}
+
 /* Some drivers skip the callbacks of the earlier states, so only the last is counted. */
 static void set_callbacks(struct lane *lane, cl_event event) {
     if (!has_callbacks)
@@ -172,8 +178,13 @@ static void set_callbacks(struct lane *lane, cl_event event) {
     for (cl_int state = CL_SUBMITTED; state >= CL_COMPLETE; state--) {
         if (!one_in(lane, 3))
             continue;
-        lane->notices += state == CL_COMPLETE;
-        CL(clSetEventCallback(event, state, notice, state == CL_COMPLETE ? (void *)&lane->notices : NULL));
+        bool counts = state == CL_COMPLETE || awaits_callbacks;
+        lane->notices += counts;
+        CL(clSetEventCallback(event, state, notice, counts ? (void *)&lane->notices : NULL));
+    }
+    if (awaits_callbacks) {
+        CL(clWaitForEvents(1, &event));
+        await_notices(lane);
     }
 }
 
@@ -394,8 +405,7 @@ static void close_lane(struct lane *lane) {
         read_now(lane, lane->views[i]);
     }
     drain(lane);
-    while (lane->notices > 0)
-        usleep(100);
+    await_notices(lane);
     printf("digest %08x\n", lane->digest);
     for (size_t i = VIEWS; i-- > 0;)
         CL(clReleaseMemObject(lane->views[i].memory));
@@ -411,7 +421,8 @@ int main(int argc, char **argv) {
         open_lane(&lanes[i]);
     }
     if (test_device_says(CL_DEVICE_VENDOR, "NVIDIA"))
-        has_gates = !(has_callbacks = seed / MAX_LANES % 2);
+        awaits_callbacks = has_callbacks = lane_count == 1;
+    has_gates = !awaits_callbacks;
     take_turns = test_device_says(CL_DEVICE_VERSION, "(Build");
     for (int phase = 0; phase < PHASES; phase++)
         test_threads(lane_count, run_phase);
