@@ -1,4 +1,4 @@
-install_data('../README.md', '../LICENSE', install_dir: get_option('datadir') / 'doc/cltape')
+install_data('../README.md', '../CHANGELOG.md', '../LICENSE', install_dir: get_option('datadir') / 'doc/cltape')
 install_subdir('../docs', install_dir: get_option('datadir') / 'doc/cltape')
 
 # These are made from --help, so a cross build has none.

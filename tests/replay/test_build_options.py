@@ -22,3 +22,12 @@ def test_an_option_that_writes_a_file_is_left_out(trace, tmp_path):
     notes.write_text("notes")
     assert_match(trace, bed="oclgrind")
     assert notes.read_text() == "notes"
+
+
+def test_an_option_that_reads_a_file_which_the_trace_lacks(trace, tmp_path):
+    header = tmp_path / "k.h"
+    header.write_text("#define OTHER 1\n")
+    record([program("option_names_file")], trace, bed="rusticl", env={"OPTIONS": f"-DK=1 -imacros {header}"})
+    report = replay(trace, bed="rusticl")
+    assert report["verdict"] == "incomplete" and "-imacros" in report["reasons"][0]
+    assert_match(trace, f"--drop-build-option=-imacros {header}", bed="rusticl")
