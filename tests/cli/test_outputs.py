@@ -89,7 +89,10 @@ def test_interrupted_at_random_moments(name, recorded, tmp_path):
     begun = time.monotonic()
     run(command)
     seconds, chance = time.monotonic() - begun, random.Random(name)
+    whole = files_in(work)
     for _ in range(count(quick=3, full=60)):
+        if (work / "out").is_dir():  # a folder is never replaced
+            shutil.rmtree(work / "out")
         old = files_in(work)
         number = chance.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE])
         with started(command, env={"TMPDIR": scratch}, stdout=subprocess.DEVNULL) as process:
@@ -100,22 +103,22 @@ def test_interrupted_at_random_moments(name, recorded, tmp_path):
         assert process.returncode in (0, -number)
         assert list(scratch.iterdir()) == []
         new = files_in(work)
-        assert new.keys() == old.keys() and all(
-            len(new[key] or "") >= 0.9 * len(old[key] or "") for key in old
-        )
+        if new != old:  # it had finished; times make the sizes vary a little
+            assert new.keys() == whole.keys()
+            assert all(len(new[key] or "") >= 0.9 * len(whole[key] or "") for key in whole)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_on_a_full_disk(name, recorded, tmp_path):
     trace = recorded("basic")
     with small_disk(tmp_path, "1M") as disk:
-        command = [CLTAPE, *making(name, trace, "out"), "--force"]
-        disk.run(command)
+        disk.run([CLTAPE, *making(name, trace, "out")])
+        command = [CLTAPE, *making(name, trace, "new" if (disk.seen / "out").is_dir() else "out"), "--force"]
         with contextlib.suppress(OSError):
             (disk.seen / "ballast").write_bytes(bytes(1 << 20))
         old = files_in(disk.seen)
         result = disk.run(command, status=2, env={"TMPDIR": tmp_path})
-        assert re.search("space|full", result.stderr), str(result)
+        assert re.search("No space|disk is full", result.stderr), str(result)
         assert files_in(disk.seen) == old
 
 

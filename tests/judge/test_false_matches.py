@@ -70,7 +70,7 @@ def plant(kind, values, chance):
 
 
 @pytest.mark.parametrize("kind", ["zeroed", "negated", "shifted", "swapped"])
-@pytest.mark.parametrize("seed", range(count(quick=3, full=250)))
+@pytest.mark.parametrize("seed", range(count(quick=4, full=250)))
 def test_a_gross_error_among_mixed_magnitudes(seed, kind, trace):
     chance = np.random.default_rng([seed, *kind.encode()])
     values, rounded = mixed_floats(chance)

@@ -263,6 +263,19 @@ void test_try(cl_uint seed) {
     test_try_kernel(test_advance_kernel(), seed);
 }
 
+void test_run_once(const char *source, const char *options, const char *name, size_t items) {
+    cl_uint *values = malloc(items * sizeof *values);
+    CHECK(values);
+    test_open();
+    cl_kernel kernel = test_kernel(source, options, name);
+    cl_mem out = MAKE(clCreateBuffer, cl.context, 0, items * sizeof *values, NULL);
+    ARG(kernel, 0, out);
+    test_launch(cl.queue, kernel, items, NO_EVENTS);
+    CL(clEnqueueReadBuffer(cl.queue, out, CL_TRUE, 0, items * sizeof *values, values, NO_EVENTS));
+    printf("%08x\n", values[items - 1]);
+    free(values);
+}
+
 static size_t whole_pages(size_t size) {
     size_t page = getpagesize();
     return (size + page - 1) / page * page;

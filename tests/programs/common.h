@@ -144,6 +144,9 @@ void test_try_program(cl_program program, cl_uint seed);
 /* The same with advance. */
 void test_try(cl_uint seed);
 
+/* A whole program: runs a kernel over a new buffer of four bytes an item, and prints the last of them. */
+void test_run_once(const char *source, const char *options, const char *name, size_t items);
+
 /* Memory whose next byte cannot be read, and a way to make all of it so. */
 void *test_guarded(size_t size);
 void test_revoke(void *memory, size_t size);

@@ -16,9 +16,8 @@ QUICK = """
     cl-api-retain_release-mem-object cl-api-set-kernel-arg cl-custom-run-simple-kernel global-offset.cl
     image-read-2d.cl local-memory.cl cl-api-create-context-from-type v3i32-stack.cl
 """.split()
-# These have nothing that a replay could compare, or a gap. All others match.
-INCOMPLETE = """
-""".split()
+# Its kernels' outputs are overwritten or never read. All others match.
+INCOMPLETE = ["cl-custom-r600-create-release-buffer-bug"]
 
 
 def cases():

@@ -6,11 +6,5 @@ static const char SOURCE[] = "kernel void total(global int *sum) {\n"
                              "}\n";
 
 int main(void) {
-    int host[256];
-    test_open();
-    cl_kernel total = test_kernel(SOURCE, "", "total");
-    cl_mem sum = MAKE(clCreateBuffer, cl.context, 0, sizeof host, NULL);
-    ARG(total, 0, sum);
-    test_launch(cl.queue, total, 256, NO_EVENTS);
-    CL(clEnqueueReadBuffer(cl.queue, sum, CL_TRUE, 0, sizeof host, host, NO_EVENTS));
+    test_run_once(SOURCE, "", "total", 256);
 }

@@ -12,11 +12,5 @@ static const char SOURCE[] = "kernel void step1(global float *v) {\n"
                              "}\n";
 
 int main(void) {
-    static float host[4096];
-    test_open();
-    cl_kernel step = test_kernel(SOURCE, "", "step1");
-    cl_mem v = MAKE(clCreateBuffer, cl.context, 0, sizeof host, NULL);
-    ARG(step, 0, v);
-    test_launch(cl.queue, step, 4096, NO_EVENTS);
-    CL(clEnqueueReadBuffer(cl.queue, v, CL_TRUE, 0, sizeof host, host, NO_EVENTS));
+    test_run_once(SOURCE, "", "step1", 4096);
 }

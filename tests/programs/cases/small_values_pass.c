@@ -8,11 +8,5 @@ static const char SOURCE[] = "#ifndef SIGN\n#define SIGN 1\n#endif\n"
                              "}\n";
 
 int main(void) {
-    static float host[4096];
-    test_open();
-    cl_kernel weigh = test_kernel(SOURCE, "", "weigh");
-    cl_mem w = MAKE(clCreateBuffer, cl.context, 0, sizeof host, NULL);
-    ARG(weigh, 0, w);
-    test_launch(cl.queue, weigh, 4096, NO_EVENTS);
-    CL(clEnqueueReadBuffer(cl.queue, w, CL_TRUE, 0, sizeof host, host, NO_EVENTS));
+    test_run_once(SOURCE, "", "weigh", 4096);
 }

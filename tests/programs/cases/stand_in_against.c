@@ -6,12 +6,5 @@ static const char SOURCE[] = "kernel void pick(global int *out) {\n"
                              "}\n";
 
 int main(void) {
-    int host;
-    test_open();
-    cl_kernel pick = test_kernel(SOURCE, "", "pick");
-    cl_mem out = MAKE(clCreateBuffer, cl.context, 0, sizeof host, NULL);
-    ARG(pick, 0, out);
-    test_launch(cl.queue, pick, 1, NO_EVENTS);
-    CL(clEnqueueReadBuffer(cl.queue, out, CL_TRUE, 0, sizeof host, &host, NO_EVENTS));
-    printf("%d\n", host);
+    test_run_once(SOURCE, "", "pick", 1);
 }
