@@ -296,7 +296,7 @@ static void blank_outputs(struct extraction *x, struct trace *draft, const struc
 
 static void blank_unused(struct extraction *x, struct trace *draft, const struct witness *witnesses,
                          size_t count, bool agrees) {
-    size_t in_range = BUFFER_COUNT(&x->uploads, struct upload);
+    size_t in_range = BUFFER_COUNT(&x->uploads, struct upload), count_so_far = in_range;
     PLAN_EACH_PIECE (piece, &x->plan) {
         struct upload upload = {piece->upload, piece->size, piece->root.id, piece->offset,
                                 .is_overwritten = piece->after.bytes};
@@ -305,9 +305,8 @@ static void blank_unused(struct extraction *x, struct trace *draft, const struct
         buffer_append(&x->uploads, &upload, sizeof upload);
         if (x->uploads.failed)
             message_out_of_memory();
-        if (!agrees)
-            BUFFER_ITEMS(&x->uploads, struct upload)
-            [BUFFER_COUNT(&x->uploads, struct upload) - 1].allowed = find_untouched(piece);
+        struct upload *added = BUFFER_ITEMS(&x->uploads, struct upload) + count_so_far++;
+        added->allowed = agrees ? NULL : find_untouched(piece);
     }
     struct upload *uploads = BUFFER_ITEMS(&x->uploads, struct upload), *next = uploads + in_range;
     size_t skipped = agrees ? 0 : in_range;

@@ -3,12 +3,14 @@
 import random
 
 import pytest
-from support import FAULT, FULL, ROOT, assert_caught, assert_match, cltape, column, example, program
+from support import FAULT, ROOT, assert_caught, assert_match, cltape, column, example, program
 from support import first_able_bed, programs_in, quick_or_full, record, replay
 from support.real import FOREIGN_FAULT, REAL
 
 EXAMPLES = sorted(source.stem for source in (ROOT / "kernels").glob("*.cl"))
 MATCHING = programs_in("match")
+# One of each kind of object, argument and program. Extracting them all takes minutes.
+QUICK = "arguments binary image_kernel maps rectangles spirv sub_buffers svm_list use_host_ptr usm".split()
 
 
 def extracts(trace, *choices, **how):
@@ -27,17 +29,17 @@ def sample(trace, *more):
     return [["--call", call] for call in sorted(chosen)]
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["heat", "image_rate", "life", "mandelbrot"]))
 def test_example(name, trace):
     record([example(name)], trace)
     # The fault is in one kernel, and with threads the order of launches varies.
     of_each_kernel = column(trace, "SELECT min(call_id) FROM launches GROUP BY kernel")
-    choices = sample(trace, *of_each_kernel) if FULL else [["--call", call] for call in of_each_kernel]
+    choices = sample(trace, *of_each_kernel)
     verdicts = [replay(out, FAULT)["verdict"] for out in extracts(trace, *choices)]
     assert "differ" in verdicts
 
 
-@pytest.mark.parametrize("name", MATCHING)
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, QUICK))
 def test_one_launch(name, trace):
     bed = first_able_bed(name)
     record([program(name)], trace, bed=bed)
@@ -56,11 +58,12 @@ def test_whole_range(name, trace):
     assert_caught(whole, bed=bed)
 
 
-@pytest.mark.parametrize("seed", quick_or_full(range(12), [0]))
+@pytest.mark.full
+@pytest.mark.parametrize("seed", range(12))
 def test_ranges_of_random_calls(seed, trace):
     record([program("random"), seed], trace)
     commands = column(trace, "SELECT call_id FROM launches")
-    ranges = [sorted(random.Random(seed + i).sample(commands, 2)) for i in range(3 if FULL else 1)]
+    ranges = [sorted(random.Random(seed + i).sample(commands, 2)) for i in range(3)]
     for out in extracts(trace, *[["--calls", f"{a}..{b}"] for a, b in ranges], *sample(trace)):
         assert_caught(out)
 

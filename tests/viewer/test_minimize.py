@@ -69,7 +69,7 @@ def test_example(trace, name):
     )
 
 
-@pytest.mark.parametrize("seed", range(count(quick=16, full=1000)))
+@pytest.mark.parametrize("seed", range(count(quick=8, full=1000)))
 def test_random_program(trace, seed):
     assert record_unchanged([program("random"), seed], trace, options=["minimize_copies", "no_data"]).stdout
 

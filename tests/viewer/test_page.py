@@ -369,7 +369,11 @@ def test_markup_stays_text(browser, view, once, tmp_path):
         assert b"\x1b" not in page.read_bytes()
         assert all(SHOWN in text for text in visit_every_view(browser))
         assert not browser.texts("img, #injected")
-    view(hostile, at=f"view=timeline&call={scalar(hostile, 'SELECT min(call_id) FROM launches')}")
+    view(
+        hostile,
+        "--no-anonymous",
+        at=f"view=timeline&call={scalar(hostile, 'SELECT min(call_id) FROM launches')}",
+    )
     assert all(f"{SHOWN} {part}" in browser.text("#details") for part in ("source", "log", "options", "name"))
     assert browser.driver.title.endswith("<img src=x> é.cltape · cltape") and not browser.texts(
         "img, #injected"
