@@ -36,29 +36,29 @@ xxhash_headers = dependency('libxxhash', version: '>=0.8').partial_dependency(co
 
 subdir('core')
 subdir('schema')
-subdir('driver')
-subdir('tool')
 subdir('layer')
-subdir('writer')
-subdir('judge')
-subdir('replay')
+subdir('analysis')
 subdir('viewer')
+subdir('replay')
 subdir('cli')
 
-cltape = executable('cltape', cli_sources, viewer_sources, judge_sources, dependencies: [schema, tool], install: true)
+cltape = executable('cltape', cli_sources, dependencies: viewer, install: true)
 cltape_writer = executable('cltape-writer', writer_sources,
-  dependencies: [schema, tool, threads], install: true, install_dir: libexecdir)
+  dependencies: [schema, threads, libdl], install: true, install_dir: libexecdir)
+if libdw.found()
+  shared_module('cltape-debug-info', debug_info_sources, name_prefix: '', include_directories: root,
+    dependencies: [libdw, demangler], install: true, install_dir: libexecdir)
+endif
 libcltape = shared_library('cltape', layer_sources, api_sources[2],
-  link_whole: layer_dlsym, dependencies: [driver, threads, libdl], gnu_symbol_visibility: 'hidden',
+  link_whole: layer_dlsym, dependencies: [core, threads, libdl], gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete',
-    '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup'], # see layer/out_of_memory.c
+    '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup'], # see layer/transport/out_of_memory.c
   install: true)
-cltape_replay = executable('cltape-replay', replay_sources, judge_sources,
-  dependencies: [schema, tool, driver, opencl, libdl], install: true)
+cltape_replay = executable('cltape-replay', replay_sources, dependencies: [viewer, opencl, libdl], install: true)
 
 subdir('packaging')
 if get_option('tests')
   subdir('kernels')
   subdir('bench')
-subdir('tests')
+  subdir('tests')
 endif

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "core/text.h"
-#include "tool/message.h"
-#include "viewer/verify.h"
+#include "core/base/text.h"
+#include "core/base/message.h"
+#include "schema/verify.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,8 @@
-#include "judge/diff.h"
+#include "analysis/compare/diff.h"
+#include "analysis/compare/tolerance_options.h"
 #include "cli/commands.h"
-#include "judge/tolerance_options.h"
-#include "tool/message.h"
+#include "core/base/message.h"
+#include "viewer/reports/judgement_text.h"
 
 #include <stdlib.h>
 

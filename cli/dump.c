@@ -1,16 +1,16 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "core/print.h"
+#include "core/api/print.h"
+#include "core/base/message.h"
+#include "schema/lookup.h"
 #include "schema/walk.h"
-#include "tool/message.h"
 
 #include <inttypes.h>
 
 static void dump(struct trace *trace, struct call_range range) {
     struct walk walk;
     struct buffer line = {0};
-    uint64_t last =
-        database_integer(&trace->database, DATABASE_QUERY(&trace->database, "SELECT max(id) FROM t_call"), 0);
+    uint64_t last = lookup_last_call(trace);
     if (range.first > last)
         error_set(&trace->database.error,
                   "--calls starts at %" PRIu64 ", but the last call of %s is %" PRIu64, range.first,

@@ -1,10 +1,11 @@
 /* cltape export: writes a trace, or a part of it, in another format. */
 #include "viewer/export/export.h"
 #include "cli/commands.h"
+#include "core/base/message.h"
+#include "core/base/output.h"
+#include "core/recording/anonymous_option.h"
 #include "schema/anonymous.h"
-#include "tool/anonymous_option.h"
-#include "tool/message.h"
-#include "tool/output.h"
+#include "schema/conclusions.h"
 
 #include <argp.h>
 
@@ -119,7 +120,8 @@ int command_export(int argc, char **argv) {
         return message_fail("--format %s %s --call", format->name, request.call ? "does not take" : "needs");
 
     struct error error = {0};
-    struct trace *trace = trace_open(request.trace, &error);
+    struct trace *trace =
+        format->to_file ? conclusions_open(request.trace, &error) : trace_open(request.trace, &error);
     if (trace && request.anonymous)
         anonymous_read(trace);
     bool written = trace && trace_ok(trace, &error) && write_output(format, &request, trace, &error);

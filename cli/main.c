@@ -1,7 +1,7 @@
 /* The `cltape` program: finds the command and runs it. */
 #include "cli/commands.h"
-#include "core/install.h"
-#include "tool/message.h"
+#include "core/base/install.h"
+#include "core/base/message.h"
 
 #include <argp.h>
 #include <errno.h>

@@ -1,6 +1,3 @@
-cli_sources = files('main.c')
-cli_sources += files('check.c', 'copies.c', 'dump.c', 'query.c', 'reading.c', 'summary.c')
-cli_sources += files('export.c')
-cli_sources += files('diff.c')
-cli_sources += files('view.c')
-cli_sources += files('record.c', 'record_run.c')
+cli_sources = files(
+  'check.c', 'copies.c', 'diff.c', 'dump.c', 'export.c', 'main.c', 'query.c', 'reading.c', 'record.c', 'record_run.c',
+  'summary.c', 'view.c')

@@ -1,23 +1,22 @@
-#include "viewer/query.h"
+#include "viewer/reports/query.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "tool/message.h"
+#include "core/base/message.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum { LONGEST_SQL = 1 << 20 };
 
 /* SQLite takes a byte order mark and CRLF as white space. */
-static const char *read_sql(struct error *error) {
-    static char sql[LONGEST_SQL + 1];
-    size_t size = fread(sql, 1, sizeof sql, stdin);
-    if (ferror(stdin))
+static const char *read_sql(struct buffer *sql, struct error *error) {
+    if (!buffer_read(sql, STDIN_FILENO, LONGEST_SQL + 1))
         error_set(error, "cannot read standard input: %s", strerror(errno));
-    else if (size > LONGEST_SQL)
+    else if (sql->size > LONGEST_SQL)
         error_set(error, "the SQL on standard input is longer than the limit of 1 MiB");
-    else if (strlen(sql) < size)
+    else if (strlen(buffer_text(sql)) < sql->size)
         error_set(error, "the SQL on standard input is not UTF-8 text");
-    return error_is_set(error) ? NULL : sql;
+    return error_is_set(error) ? NULL : buffer_text(sql);
 }
 
 int command_query(int argc, char **argv) {
@@ -34,11 +33,12 @@ int command_query(int argc, char **argv) {
     if (reading.csv && reading.json)
         return message_fail("give either --csv or --json, not both");
     struct error error = {0};
+    struct buffer input = {0};
     const char *sql = reading.operands[reading.count - 1];
     if (!strcmp(sql, "-"))
-        sql = read_sql(&error);
+        sql = read_sql(&input, &error);
     enum rows_format format = reading.csv ? ROWS_CSV : reading.json ? ROWS_JSON : ROWS_TABLE;
-    return sql && query_print(reading.operands, reading.count - 1, sql, format, stdout, &error)
-               ? EXIT_MATCH
-               : message_fail("%s", error.text);
+    bool done = sql && query_print(reading.operands, reading.count - 1, sql, format, stdout, &error);
+    buffer_free(&input);
+    return done ? EXIT_MATCH : message_fail("%s", error.text);
 }

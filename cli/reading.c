@@ -1,6 +1,6 @@
 #include "cli/reading.h"
 
-#include "tool/message.h"
+#include "core/base/message.h"
 
 #include <stdlib.h>
 

@@ -1,13 +1,13 @@
 /* cltape record: runs a program with the layer in it, and ends as the program did. */
 #include "cli/commands.h"
 #include "cli/record_run.h"
-#include "core/api.h"
-#include "core/install.h"
-#include "core/options.h"
-#include "tool/message.h"
-#include "tool/output.h"
-#include "tool/pattern.h"
-#include "tool/scratch.h"
+#include "core/api/api.h"
+#include "core/base/install.h"
+#include "core/recording/options.h"
+#include "core/base/message.h"
+#include "core/base/output.h"
+#include "core/recording/name_pattern.h"
+#include "core/base/scratch.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -96,7 +96,7 @@ static void make_pattern(const struct request *request, struct buffer *pattern) 
 static bool check_output(const char *pattern, bool force, struct error *error) {
     struct buffer path = {0};
     struct output output;
-    pattern_expand(&path, pattern, getpid());
+    name_pattern_expand(&path, pattern, getpid());
     if (output_begin(&output, buffer_text(&path), OUTPUT_TRACE, force, NULL, error))
         output_drop(&output);
     buffer_free(&path);

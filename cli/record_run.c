@@ -1,11 +1,12 @@
 #include "cli/record_run.h"
 
-#include "core/options.h"
+#include "core/base/message.h"
+#include "core/recording/options.h"
 #include "schema/store.h"
 #include "schema/trace.h"
-#include "tool/message.h"
 
-#include "core/ring.h"
+#include "core/recording/ring.h"
+#include "schema/lookup.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -75,10 +76,8 @@ static void report(const char *path, bool is_program, int exit_status) {
     }
     struct database *database = &trace->database;
     bool lacks_status = is_program && trace_integer(trace, "exit_status", -1) != exit_status;
-    int64_t binaries = database_integer(
-        database,
-        DATABASE_QUERY(database, "SELECT count(*) FROM t_source WHERE text IS NULL AND origin IS NULL"), 0);
-    char *gap = database_text(database, DATABASE_QUERY(database, "SELECT reason FROM t_gap LIMIT 1"));
+    uint64_t binaries = lookup_binaries_without_source(trace);
+    char *gap = lookup_gap_reason(trace, 0);
     if (isatty(STDERR_FILENO))
         message_note(
             "recorded %lld calls in %s",
@@ -110,13 +109,14 @@ void record_run_report(const char *folder, int program, int exit_status, const s
     if (count == 0)
         message_note("nothing was recorded: the program made no OpenCL call that cltape could see");
     for (int i = 0; i < count; i++) {
-        char path[PATH_MAX + NAME_MAX + 1];
+        char name[PATH_MAX + NAME_MAX + 1];
+        struct buffer announced = {0};
         int pid = (int)strtol(entries[i]->d_name, NULL, 10);
-        snprintf(path, sizeof path, "%s/%s", folder, entries[i]->d_name);
-        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        snprintf(name, sizeof name, "%s/%s", folder, entries[i]->d_name);
+        int fd = open(name, O_RDONLY | O_CLOEXEC);
         bool complete = fd >= 0 && wait_for_writer(folder, fd, pid, handled);
-        ssize_t length = fd >= 0 ? read(fd, path, sizeof path - 1) : 0;
-        path[length > 0 ? length : 0] = 0;
+        buffer_read(&announced, fd, PATH_MAX);
+        const char *path = buffer_text(&announced);
         /* After an exec, the status belongs to the process's last trace. */
         bool is_last = i + 1 == count || strtol(entries[i + 1]->d_name, NULL, 10) != pid;
         if (path[0] && complete)
@@ -127,6 +127,7 @@ void record_run_report(const char *folder, int program, int exit_status, const s
             message_note("process %d is still running, and is still being recorded in %s", pid, path);
         if (fd >= 0)
             close(fd);
+        buffer_free(&announced);
         free(entries[i]);
     }
     if (count >= 0)

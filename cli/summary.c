@@ -1,7 +1,7 @@
-#include "viewer/summary.h"
+#include "viewer/reports/summary.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "tool/message.h"
+#include "core/base/message.h"
 
 int command_summary(int argc, char **argv) {
     static const struct argp_option OPTIONS[] = {{"json", KEY_JSON, .doc = "Print one JSON object"}, {0}};

@@ -1,13 +1,18 @@
 layer_sources = files(
-  'additions.c', 'allocations.c', 'builds.c', 'callbacks.c', 'capture.c', 'channel.c', 'clock.c',
-  'commands.c', 'devices.c', 'events.c', 'extensions.c', 'gate.c', 'handles.c', 'helpers.c', 'host_copies.c',
-  'image_arrays.c', 'include_files.c', 'intercept.c', 'kernels.c', 'live.c', 'mappings.c', 'memories.c',
-  'minimize.c', 'out_of_memory.c', 'payloads.c', 'pending.c', 'probe.c', 'programs.c', 'queues.c', 'route.c',
-  'session.c', 'shadow.c', 'shared.c', 'sites.c', 'snapshots.c', 'spawn.c', 'state.c', 'transfers.c')
+  'capture/additions.c', 'capture/allocations.c', 'capture/arguments.c', 'capture/builds.c', 'capture/call_sites.c',
+  'capture/callbacks.c', 'capture/clock.c', 'capture/command_events.c', 'capture/delayed_reads.c',
+  'capture/devices.c', 'capture/events.c', 'capture/fine_grained.c', 'capture/handles.c', 'capture/hooks.c',
+  'capture/host_copies.c', 'capture/image_arrays.c', 'capture/include_files.c', 'capture/invocation.c',
+  'capture/kernels.c', 'capture/late_uploads.c', 'capture/mappings.c', 'capture/memories.c', 'capture/minimize.c',
+  'capture/parallel_loop.c', 'capture/payloads.c', 'capture/pending_reads.c', 'capture/programs.c',
+  'capture/queues.c', 'capture/readable.c', 'capture/snapshots.c', 'capture/transfers.c', 'entry/extensions.c',
+  'entry/intercept.c', 'entry/route.c', 'entry/session.c', 'state.c', 'transport/channel.c', 'transport/live_model.c',
+  'transport/out_of_memory.c', 'transport/spawn.c')
 
-# See the head of dlsym.c for why it has flags of its own.
-layer_dlsym = static_library('dlsym', 'dlsym.c',
+# See the head of entry/dlsym.c for why it has flags of its own.
+layer_dlsym = static_library('dlsym', 'entry/dlsym.c',
   c_args: ['-O2', '-fno-sanitize=all', '-fno-stack-protector', '-fno-lto', '-fno-profile-arcs'],
   dependencies: core, gnu_symbol_visibility: 'hidden')
 
 install_headers('cltape.h')
+subdir('writer')

@@ -1,6 +1,6 @@
 #include "layer/state.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <pthread.h>
 #include <unistd.h>

@@ -4,11 +4,13 @@
  * to end, and never exit or abort. */
 #pragma once
 
-#include "core/api.h"
-#include "core/buffer.h"
-#include "core/options.h"
+#include "core/api/api.h"
+#include "core/base/buffer.h"
+#include "core/recording/options.h"
 
 #include <stdatomic.h>
+
+#define LAYER_EXPORT __attribute__((visibility("default")))
 
 enum phase { PHASE_NEW, PHASE_RECORDING, PHASE_PASSING };
 
@@ -17,7 +19,10 @@ struct layer {
     bool ever_recorded;
     struct options options;
     const cl_icd_dispatch *_Atomic cl; /* for the layer's own calls */
-    _Atomic int unset_user_events;     /* while there are any, a command may wait for the program itself */
+
+    /* While there are any, a command may wait for the program itself. The model of order knows which commands
+     * do, but it takes a lock. */
+    _Atomic int unset_user_events;
 };
 
 /* See clock.h. */
@@ -36,7 +41,7 @@ struct thread {
     /* The callback is for a command that has not ended. Drivers make those with events locked, so the layer
      * may ask about none. */
     bool in_early_callback;
-    struct trial *trial; /* see additions.h */
+    struct addition *addition; /* see additions.h */
     struct buffer record;
     struct thread_clock clock;
 };

@@ -1,8 +1,9 @@
 /* cltape devices */
-#include "core/text.h"
+#include "core/base/json.h"
+#include "core/base/message.h"
+#include "core/base/text.h"
 #include "replay/commands.h"
-#include "replay/inventory.h"
-#include "tool/message.h"
+#include "replay/run/inventory.h"
 
 #include <argp.h>
 #include <string.h>
@@ -12,17 +13,17 @@ static const char *type_name(cl_device_type type) {
 }
 
 static void print_json(struct buffer *out, const struct present *present) {
-    const char *fields[][2] = {{"name", present->name},
-                               {"platform", present->platform_name},
-                               {"type", type_name(present->type)},
-                               {"driver", present->driver},
-                               {"version", present->version}};
-    buffer_printf(out, "{\"id\":\"%u:%u\"", present->platform_index, present->device_index);
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        buffer_printf(out, ",\"%s\":", fields[i][0]);
-        text_json(out, fields[i][1], strlen(fields[i][1]));
-    }
-    buffer_puts(out, "}");
+    struct json json = json_compact(out);
+    char id[32];
+    snprintf(id, sizeof id, "%u:%u", present->platform_index, present->device_index);
+    json_open(json, NULL, '{');
+    json_text(json, "id", id);
+    json_text(json, "name", present->name);
+    json_text(json, "platform", present->platform_name);
+    json_text(json, "type", type_name(present->type));
+    json_text(json, "driver", present->driver);
+    json_text(json, "version", present->version);
+    json_close(json, '}');
 }
 
 static error_t parse(int key, char *value, struct argp_state *state) {

@@ -1,12 +1,14 @@
 /* cltape replay */
-#include "judge/tolerance_options.h"
+#include "analysis/compare/tolerance_options.h"
 #include "replay/commands.h"
 
+#include "core/base/message.h"
+#include "core/base/output.h"
+#include "core/recording/anonymous_option.h"
 #include "replay/rewrite.h"
-#include "replay/trial.h"
-#include "tool/anonymous_option.h"
-#include "tool/message.h"
-#include "tool/output.h"
+#include "replay/run/checked_replay.h"
+#include "schema/lookup.h"
+#include "viewer/reports/judgement_text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -46,7 +48,7 @@ static const struct argp_option FLAGS[] = {
     {0}};
 
 struct request {
-    struct trial_request trial;
+    struct checked_replay_request replay;
     const char *output;
     bool force, json, anonymous;
 };
@@ -61,7 +63,7 @@ static const char *require_folder(const char *path) {
 
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
-    struct pass_settings *settings = &request->trial.settings;
+    struct pass_settings *settings = &request->replay.settings;
     struct buffer *list = key == 'd'                 ? &settings->devices
                           : key == KEY_BUILD_OPTIONS ? &settings->changes.build_options
                           : key == KEY_DROP          ? &settings->changes.dropped_options
@@ -73,7 +75,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     }
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->trial.tolerance;
+        state->child_inputs[0] = &request->replay.tolerance;
         state->child_inputs[1] = &request->anonymous;
         break;
     case ARGP_KEY_NO_ARGS:
@@ -84,10 +86,10 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         settings->trace = value;
         break;
     case KEY_AGAINST:
-        request->trial.against = value;
+        request->replay.against = value;
         break;
     case KEY_REPEAT:
-        if ((request->trial.repeat = message_require_number("--repeat", value, 1)) > MOST_REPEATS)
+        if ((request->replay.repeat = message_require_number("--repeat", value, 1)) > MOST_REPEATS)
             exit(message_fail("--repeat can be %d at most", MOST_REPEATS));
         break;
     case KEY_TIMEOUT:
@@ -103,7 +105,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     case KEY_SNAPSHOTS:
     case KEY_FORCE:
     case KEY_JSON:
-        request->trial.isolate |= key == KEY_ISOLATE;
+        request->replay.isolate |= key == KEY_ISOLATE;
         settings->snapshots |= key == KEY_SNAPSHOTS;
         request->force |= key == KEY_FORCE;
         request->json |= key == KEY_JSON;
@@ -114,46 +116,48 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     return 0;
 }
 
-static bool exists(struct trace *trace, const char *sql, struct value value) {
-    return database_integer(&trace->database, DATABASE_SQL(&trace->database, sql, value), 0);
+static bool has_device(struct trace *trace, uint64_t id) {
+    return database_integer(&trace->database,
+                            DATABASE_SQL(&trace->database,
+                                         "SELECT 1 FROM devices WHERE id = ? AND parent_id IS NULL",
+                                         value_number(id)),
+                            0);
 }
 
 /* What names nothing in the trace would be ignored, and the replay would seem to say more than it does. */
 static bool check_request(const struct request *request, struct trace *trace, struct error *error) {
-    const struct pass_settings *settings = &request->trial.settings;
+    const struct pass_settings *settings = &request->replay.settings;
     if (!changes_check(&settings->changes, trace, error))
         return false;
     for (size_t i = 0; i < BUFFER_COUNT(&settings->devices, char *); i++) {
         char *text = BUFFER_ITEMS(&settings->devices, char *)[i], *end;
         uint64_t id = strtoull(text, &end, 10);
-        if (end != text && *end == '=' &&
-            !exists(trace, "SELECT 1 FROM t_device WHERE id = ? AND parent IS NULL", value_number(id)))
+        if (end != text && *end == '=' && !has_device(trace, id))
             return error_set(error, "--device %s: the trace has no such device; see its `devices` view",
                              text);
     }
     if (settings->snapshots && !request->output)
         return error_set(error, "--snapshots needs -o, to say where they go");
-    if (request->trial.isolate && !request->trial.against &&
-        !exists(trace, "SELECT 1 FROM t_data WHERE role = ?", value_number(DATA_SNAPSHOT)))
+    if (request->replay.isolate && !request->replay.against && !lookup_has_payloads(trace, DATA_SNAPSHOT))
         return error_set(
             error, "--isolate needs a reference for each launch: add --against, or record with --snapshots");
-    return trace_ok(trace, error) && tolerance_check_targets(&request->trial.tolerance, trace, error);
+    return trace_ok(trace, error) && tolerance_check_targets(&request->replay.tolerance, trace, error);
 }
 
 static int replay(const struct request *request, struct trace *trace, struct output *output) {
-    struct trial trial;
+    struct checked_replay replay;
     struct error error = {0};
     int status = EXIT_TROUBLE;
-    if (trial_run(&request->trial, trace, &trial)) {
+    if (checked_replay_run(&request->replay, trace, &replay)) {
         if (request->output)
-            rewrite_trace(trace, &request->trial.settings, BUFFER_ITEMS(&trial.tested, struct pass),
+            rewrite_trace(trace, &request->replay.settings, BUFFER_ITEMS(&replay.tested, struct pass),
                           request->anonymous, output->draft, &error);
         bool written = output_finish(output, &error);
-        judgement_print(trial.judgement, stdout, request->json);
-        status = written ? judgement_exit_status(trial.judgement) : message_fail("%s", error.text);
+        judgement_print(replay.judgement, stdout, request->json);
+        status = written ? judgement_exit_status(replay.judgement) : message_fail("%s", error.text);
     }
     output_drop(output);
-    trial_free(&trial);
+    checked_replay_free(&replay);
     return status;
 }
 
@@ -172,8 +176,8 @@ int command_replay(int argc, char **argv) {
     struct output output = {0};
     struct error error = {0};
     argp_parse(&ARGP, argc, argv, 0, NULL, &request);
-    const char *path = request.trial.settings.trace;
-    request.trial.settings.timings = request.output;
+    const char *path = request.replay.settings.trace;
+    request.replay.settings.timings = request.output;
     struct trace *trace = trace_open(path, &error);
     bool ready = trace && check_request(&request, trace, &error) &&
                  (!request.output || output_begin(&output, request.output, OUTPUT_TRACE, request.force,

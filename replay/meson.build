@@ -1,9 +1,7 @@
 replay_sources = files(
-  'arguments.c', 'changes.c', 'command_devices.c', 'command_replay.c', 'detached.c', 'findings.c',
-  'fine_grained.c', 'flights.c', 'inventory.c', 'issue.c', 'launches.c', 'main.c', 'memories.c', 'pass.c',
-  'player.c', 'pointers.c', 'programs.c', 'rewrite.c', 'simulator.c', 'substitutes.c', 'targets.c',
-  'transfers.c', 'trial.c', 'unwritten_source.c', 'waits.c')
-replay_sources += files(
-  'extract/command.c', 'extract/effects.c', 'extract/emit.c', 'extract/extraction.c', 'extract/plan.c',
-  'extract/probe.c', 'extract/recorded.c', 'extract/report.c', 'extract/script.c', 'extract/setup.c',
-  'extract/unused_bytes.c')
+  'command_devices.c', 'command_replay.c', 'extract/assembly.c', 'extract/command.c', 'extract/extraction.c',
+  'extract/needs.c', 'extract/report.c', 'extract/selection.c', 'extract/setup.c', 'extract/unused_bytes.c', 'main.c',
+  'rewrite.c', 'run/checked_replay.c', 'run/dispatch.c', 'run/driver_call.c', 'run/fine_grained.c', 'run/inventory.c',
+  'run/invoke.c', 'run/launches.c', 'run/memories.c', 'run/pass.c', 'run/pending_commands.c', 'run/playback.c',
+  'run/player.c', 'run/pointers.c', 'run/probe.c', 'run/programs.c', 'run/simulator.c', 'run/status_check.c',
+  'run/substitutes.c', 'run/targets.c', 'run/transfers.c', 'run/unaligned_buffers.c', 'run/unwritten_source.c')

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "replay/pass.h"
+#include "replay/run/pass.h"
 
 /* `pass` was made with `settings`. `path` is an empty file. */
 bool rewrite_trace(struct trace *trace, const struct pass_settings *settings, const struct pass *pass,

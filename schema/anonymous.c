@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/call.h"
-#include "core/redact.h"
+#include "core/api/call.h"
+#include "core/source/redact.h"
 
 #define IS_CALL_OF(names) "function IN (SELECT id FROM t_function WHERE name IN (" names "))"
 #define IS_BUILD IS_CALL_OF("'clBuildProgram', 'clCompileProgram', 'clLinkProgram'")

@@ -1,108 +1,30 @@
 #include "schema/ingest.h"
 
-#include "core/print.h"
+#include "core/api/print.h"
+#include "schema/conclusions.h"
 #include "schema/overtaken.h"
 
 #include <stdlib.h>
 
-/* Argument sets, bindings and bound arguments are stored once each, as far as a cache of this size remembers
- * them. */
-enum { REMEMBERED = 1 << 16 };
-
-/* These set other keys apart from those of argument sets. */
-enum { KEY_BINDING = -1, KEY_BOUND = -2, KEY_JSON = -3 };
-
-struct interned {
-    struct hash key;
-    uint64_t id;
-};
+/* Sets the keys of shared JSON texts apart from those of argument sets. */
+enum { KEY_JSON = -3 };
 
 struct ingest {
     struct store *store;
     struct database *database;
     struct stream *stream;
-    struct buffer key, texts[3];
-    uint64_t argsets, bindings, bounds;
+    struct conclusions conclusions;
+    struct buffer texts[3];
+    uint64_t argsets;
     struct table
         queue_threads; /* by queue: the number of its thread plus one, or UINTPTR_MAX once it has two */
     struct buffer shared_queues; /* the ids of those: "1,3" */
-    struct interned remembered[REMEMBERED];
+    struct interner interner;
 };
-
-/* The slot for the key that was just built. Its id is 0 if the key is new. */
-static struct interned *intern(struct ingest *ingest) {
-    struct hash key = hash_bytes(ingest->key.data, ingest->key.size);
-    struct interned *slot = &ingest->remembered[key.low % REMEMBERED];
-    if (!hash_equal(slot->key, key))
-        *slot = (struct interned){key, 0};
-    ingest->key.size = 0;
-    return slot;
-}
 
 static struct buffer *fresh_text(struct ingest *ingest, int which) {
     buffer_clear(&ingest->texts[which]);
     return &ingest->texts[which];
-}
-
-static struct value text_or_null(const struct buffer *text) {
-    return text->size ? value_bytes(text->data, text->size) : VALUE_OF_NULL;
-}
-
-static void add_to_key(struct ingest *ingest, const struct argument *argument) {
-    struct use use = {.memory = objects_memory(stream_objects(ingest->stream), argument_memory(argument))};
-    struct skipped skipped =
-        use.memory ? copies_skipped(stream_copies(ingest->stream), &use) : (struct skipped){0};
-    uint64_t words[] = {argument->kind | skipped.state << 8 | skipped.resident << 16 |
-                            skipped.kept_on_device << 17,
-                        argument->id, argument->offset, argument->size};
-    buffer_append(&ingest->key, words, sizeof words);
-    buffer_append(&ingest->key, argument->bytes.data, argument->bytes.size);
-}
-
-static uint64_t intern_bound(struct ingest *ingest, const struct kernel *kernel, size_t index) {
-    const struct argument *argument = &kernel->arguments[index];
-    buffer_append(&ingest->key, &(uint64_t[]){KEY_BOUND, kernel->id, index}, 3 * sizeof(uint64_t));
-    add_to_key(ingest, argument);
-    struct interned *slot = intern(ingest);
-    if (slot->id)
-        return slot->id;
-    slot->id = ++ingest->bounds;
-    struct use use = {objects_memory(stream_objects(ingest->stream), argument_memory(argument)), argument,
-                      index, 0};
-    struct buffer *value = fresh_text(ingest, 0), *state = fresh_text(ingest, 1);
-    struct skipped skipped = {0};
-    argument_print(value, argument, use.memory);
-    if (use.memory) {
-        use.access =
-            kernel_access(argument->address, argument->access, argument->qualifiers, use.memory->flags);
-        skipped = copies_skipped(stream_copies(ingest->stream), &use);
-        copies_print_use(state, &use, skipped.state);
-    }
-    database_run(
-        ingest->database,
-        DATABASE_SQL(ingest->database, "INSERT INTO t_bound VALUES (?, ?, ?, ?, ?, ?, ?)",
-                     value_number(slot->id), text_or_null(value), value_id(use.memory ? use.memory->id : 0),
-                     value_text(use.memory ? access_name(use.access) : NULL), value_number(skipped.resident),
-                     value_number(skipped.kept_on_device), text_or_null(state)));
-    return slot->id;
-}
-
-/* A binding is a kernel's arguments at a launch, with the state of the memory among them. */
-static uint64_t intern_binding(struct ingest *ingest, const struct kernel *kernel) {
-    buffer_append(&ingest->key, &(uint64_t[]){KEY_BINDING, kernel->id}, 2 * sizeof(uint64_t));
-    for (size_t i = 0; i < kernel->count; i++)
-        add_to_key(ingest, &kernel->arguments[i]);
-    struct interned *slot = intern(ingest);
-    if (slot->id)
-        return slot->id;
-    uint64_t binding = slot->id = ++ingest->bindings;
-    for (size_t i = 0; i < kernel->count; i++) {
-        uint64_t bound = intern_bound(ingest, kernel, i);
-        database_run(ingest->database,
-                     DATABASE_SQL(ingest->database, "INSERT INTO t_binding VALUES (?, ?, ?)",
-                                  value_number(binding), value_number(i), value_number(bound)));
-    }
-    return binding;
 }
 
 static struct interned *intern_call(struct ingest *ingest, const struct stream_call *entry, uint64_t site,
@@ -111,11 +33,11 @@ static struct interned *intern_call(struct ingest *ingest, const struct stream_c
     uint64_t head[] = {call->function->id | call->returned << 16 | call_succeeded(call) << 17 |
                            (uint64_t)entry->inputs.count << 32,
                        site, binding};
-    buffer_append(&ingest->key, head, sizeof head);
-    buffer_append(&ingest->key, entry->inputs.bytes, entry->inputs.count);
+    buffer_append(&ingest->interner.key, head, sizeof head);
+    buffer_append(&ingest->interner.key, entry->inputs.bytes, entry->inputs.count);
     if (entry->outputs.count)
-        buffer_append(&ingest->key, entry->outputs.bytes, entry->outputs.count);
-    return intern(ingest);
+        buffer_append(&ingest->interner.key, entry->outputs.bytes, entry->outputs.count);
+    return interner_find(&ingest->interner);
 }
 
 static void store_argset(struct ingest *ingest, const struct stream_call *entry, const struct kernel *kernel,
@@ -139,20 +61,19 @@ static void store_argset(struct ingest *ingest, const struct stream_call *entry,
             print_sizes(local, call_input(call, ROLE_LOCAL_SIZE));
     }
     bool command = call->function->flags & API_COMMAND;
-    struct value row[] = {
-        value_number(ingest->argsets),
-        value_number(call->function->id),
-        value_id(command && (!call->returned || !call->status) ? call_number(call, ROLE_QUEUE) : 0),
-        value_id(kernel ? kernel->id : 0),
-        value_id(binding),
-        value_id(entry->site),
-        value_number(command && call_succeeded(call) && call_has(call, ROLE_EVENT)),
-        text_or_null(global),
-        text_or_null(local),
-        entry->inputs,
-        entry->outputs,
-        text_or_null(json),
-        value_id(json_of)};
+    struct value row[] = {value_number(ingest->argsets),
+                          value_number(call->function->id),
+                          value_id(command && call_accepted(call) ? call_number(call, ROLE_QUEUE) : 0),
+                          value_id(kernel ? kernel->id : 0),
+                          value_id(binding),
+                          value_id(entry->site),
+                          value_number(command && call_succeeded(call) && call_has(call, ROLE_EVENT)),
+                          value_of_buffer(global),
+                          value_of_buffer(local),
+                          entry->inputs,
+                          entry->outputs,
+                          value_of_buffer(json),
+                          value_id(json_of)};
     database_run(ingest->database,
                  database_prepare(ingest->database,
                                   "INSERT INTO t_argset VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row,
@@ -161,10 +82,10 @@ static void store_argset(struct ingest *ingest, const struct stream_call *entry,
 
 static void store_call(struct ingest *ingest, const struct stream_call *entry) {
     const struct call *call = &entry->call;
-    const struct kernel *kernel = NULL;
-    if (call->function->operation == OP_LAUNCH && (!call->returned || !call->status))
-        kernel = objects_kernel(stream_objects(ingest->stream), call_number(call, ROLE_KERNEL));
-    uint64_t binding = kernel ? intern_binding(ingest, kernel) : 0;
+    const struct kernel *kernel = objects_launched(stream_objects(ingest->stream), call);
+    uint64_t binding = kernel ? conclusions_store_launch(&ingest->conclusions,
+                                                         copies_model(stream_copies(ingest->stream)), kernel)
+                              : 0;
     struct interned *slot = intern_call(ingest, entry, entry->site, binding);
     uint64_t argset = slot->id;
     if (!argset) {
@@ -210,7 +131,7 @@ static void on_returned(void *context, const struct stream_call *entry) {
         database_run(ingest->database,
                      DATABASE_SQL(ingest->database, "INSERT OR REPLACE INTO t_queue VALUES (?, ?, ?, ?)",
                                   value_number(call_result(call)), *call_input(call, ROLE_CONTEXT),
-                                  *call_input(call, ROLE_DEVICE), text_or_null(&ingest->texts[0])));
+                                  *call_input(call, ROLE_DEVICE), value_of_buffer(&ingest->texts[0])));
     }
 }
 
@@ -228,7 +149,7 @@ static void on_created(void *context, const struct memory *memory, uint64_t call
                      "INSERT OR REPLACE INTO t_memory VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL,"
                      " (SELECT address FROM t_memory WHERE id = ?1), ?8, ?9, ?10, ?11, ?12, ?13)",
                      value_number(memory->id), value_text(memory_kind_name(memory->kind)),
-                     value_number(memory->size), text_or_null(&ingest->texts[0]), value_id(memory->parent),
+                     value_number(memory->size), value_of_buffer(&ingest->texts[0]), value_id(memory->parent),
                      parent ? value_number(memory->offset - parent->offset) : VALUE_OF_NULL,
                      value_number(call), constant_or_null(memory->image_type),
                      constant_or_null(memory->order), constant_or_null(memory->channel_type),
@@ -242,13 +163,7 @@ static void on_released(void *context, const struct memory *memory, uint64_t cal
 }
 
 static void on_copy(void *context, const struct copy *copy) {
-    struct database *database = ((struct ingest *)context)->database;
-    database_run(database,
-                 DATABASE_SQL(database, "INSERT OR REPLACE INTO t_copy VALUES (?, ?, ?, ?, ?, ?, ?)",
-                              value_number(copy->call), value_text(direction_name(copy->direction)),
-                              value_number(copy->memory), value_number(copy->bytes),
-                              value_text(verdict_name(copy->verdict)), value_number(copy->wasted),
-                              value_text(copy->reason)));
+    conclusions_store_copy(&((struct ingest *)context)->conclusions, copy);
 }
 
 static void on_timing(void *context, const struct timing *timing) {
@@ -277,6 +192,8 @@ struct ingest *ingest_new(struct store *store, bool has_data) {
     }
     ingest->store = store;
     ingest->database = &store->database;
+    ingest->conclusions = (struct conclusions){ingest->database, .interner = &ingest->interner};
+    store_set(store, "analysis_version", value_number(CONCLUSIONS_VERSION));
     return ingest;
 }
 
@@ -284,7 +201,8 @@ void ingest_free(struct ingest *ingest) {
     if (!ingest)
         return;
     stream_free(ingest->stream);
-    buffer_free(&ingest->key);
+    buffer_free(&ingest->interner.key);
+    conclusions_free(&ingest->conclusions);
     buffer_free(&ingest->shared_queues);
     table_free(&ingest->queue_threads, NULL);
     for (size_t i = 0; i < COUNT_OF(ingest->texts); i++)

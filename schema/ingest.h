@@ -1,7 +1,7 @@
-/* Stores a stream of records as a trace: calls, objects, payloads and verdicts. */
+/* Stores a stream of records as a trace: calls, objects, payloads and conclusions. */
 #pragma once
 
-#include "core/stream.h"
+#include "core/model/stream.h"
 #include "schema/store.h"
 
 struct ingest;

@@ -1,29 +1,25 @@
 #include "schema/pointer_holders.h"
 
-#include "core/element.h"
-
-/* Bytes serve as raw memory, and 64-bit integers as addresses. */
-bool pointer_holders_type(const char *type) {
-    struct element element = element_from_name(type);
-    return !element_is_float(element) &&
-           (element_size(element) == 1 || element_size(element) == sizeof(uint64_t));
-}
+#include "core/model/element.h"
+#include "schema/lookup.h"
 
 static void find_numbers(struct trace *trace, struct table *numbers) {
     struct database *database = &trace->database;
     struct table holders = {0};
     /* What holds for one alias of some bytes holds for the object that owns them. */
     sqlite3_stmt *row = DATABASE_QUERY(
-        database, "SELECT coalesce(g.parent, m.parent, m.id), p.type, m.kind = 'image'"
-                  " FROM (SELECT DISTINCT a.kernel, i.idx, b.memory FROM t_argset a"
-                  "  CROSS JOIN t_binding i ON i.binding = a.binding CROSS JOIN t_bound b ON b.id = i.bound "
-                  "WHERE b.memory) u"
-                  " JOIN t_memory m ON m.id = u.memory LEFT JOIN t_memory g ON g.id = m.parent"
-                  " LEFT JOIN t_parameter p ON p.kernel = u.kernel AND p.idx = u.idx"
-                  " UNION ALL SELECT id, NULL, 1 FROM t_memory WHERE kind = 'image' AND parent IS NULL");
+        database,
+        "SELECT coalesce(g.parent, m.parent, m.id), p.type, m.kind = 'image'"
+        " FROM (SELECT DISTINCT a.kernel, i.idx, b.memory FROM t_argset a"
+        "  CROSS JOIN main.t_binding i ON i.binding = a.binding CROSS JOIN main.t_bound b ON b.id = i.bound"
+        "  WHERE b.memory) u"
+        " JOIN t_memory m ON m.id = u.memory LEFT JOIN t_memory g ON g.id = m.parent"
+        " LEFT JOIN t_parameter p ON p.kernel = u.kernel AND p.idx = u.idx"
+        " UNION ALL SELECT id, NULL, 1 FROM t_memory WHERE kind = 'image' AND parent IS NULL");
     while (database_step(database, row)) {
         uint64_t root = sqlite3_column_int64(row, 0);
-        if (!sqlite3_column_int(row, 2) && pointer_holders_type((const char *)sqlite3_column_text(row, 1))) {
+        if (!sqlite3_column_int(row, 2) &&
+            element_may_be_pointer((const char *)sqlite3_column_text(row, 1))) {
             table_put(&holders, root, trace);
             table_remove(numbers, root);
         } else if (!table_get(&holders, root)) {
@@ -64,8 +60,5 @@ uint64_t pointer_holders_target(const struct pointer_holders *holders, struct tr
                                 uint64_t allocation) {
     if (!holders->any_may_be_used && !table_get(&holders->used, allocation))
         return 0;
-    return database_integer(
-        &trace->database,
-        DATABASE_SQL(&trace->database, "SELECT address FROM t_memory WHERE id = ?", value_number(allocation)),
-        0);
+    return lookup_address(trace, allocation);
 }

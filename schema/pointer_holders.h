@@ -1,11 +1,8 @@
 /* Which memory may hold pointers to SVM or USM allocations. A replay must move those, and nothing else. */
 #pragma once
 
-#include "core/kernel.h"
+#include "core/model/kernel.h"
 #include "schema/trace.h"
-
-/* Whether values of a parameter's type, which may be NULL, can be or contain pointers. */
-bool pointer_holders_type(const char *type);
 
 struct pointer_holders {
     struct table

@@ -1,6 +1,6 @@
 #include "schema/sources.h"
 
-#include "core/includes.h"
+#include "core/source/includes.h"
 #include "schema/store.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * pointed at that file's name in the set. Line numbers stay. */
 #pragma once
 
-#include "core/build_options.h"
+#include "core/source/build_options.h"
 #include "schema/trace.h"
 
 struct store;

@@ -1,13 +1,12 @@
 #include "schema/store.h"
 
-#include "core/api.h"
+#include "core/api/api.h"
+#include "schema/definitions.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-extern const char tables_sql[], views_sql[];
 
 /* A chunk spills into overflow pages and wastes about an eighth of a page: 8 KiB keeps that under 2%. */
 #define PAGE_SIZE 8192
@@ -84,19 +83,20 @@ struct store *store_create(const char *path, struct error *error) {
     add_names(database);
     store->calls.last_id = 0;
     store_set(store, "cltape_version", value_text(CLTAPE_VERSION));
-    store_renew_format(store);
+    store_renew_format(store, TRACE_FORMAT_VERSION);
     if (store_commit(store))
         return store;
     store_close(store, error);
     return NULL;
 }
 
-void store_renew_format(struct store *store) {
+void store_renew_format(struct store *store, int64_t from) {
     struct database *database = &store->database;
     char *drops = database_text(
         database, DATABASE_QUERY(database, "SELECT group_concat(format('DROP VIEW \"%w\"', name), ';') FROM "
                                            "sqlite_schema WHERE type = 'view'"));
     database_script(database, drops ? drops : "");
+    database_script(database, definitions_after(from));
     database_script(database, views_sql);
     database_script(database, "PRAGMA user_version = " TEXT(TRACE_FORMAT_VERSION));
     store_set(store, "format_version", value_number(TRACE_FORMAT_VERSION));
@@ -125,6 +125,12 @@ void store_sync(struct store *store) {
     sqlite3_file_control(store->database.db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
     if (log && log->pMethods && log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK)
         error_set(&store->database.error, "%s: %s", store->database.path, strerror(errno));
+}
+
+void store_shrink_log(struct store *store) {
+    database_script(&store->database, "COMMIT");
+    sqlite3_wal_checkpoint_v2(store->database.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    database_script(&store->database, "BEGIN");
 }
 
 bool store_pack(const char *path, const char *to, int page_size, struct error *error) {
@@ -201,10 +207,10 @@ void store_note(struct store *store, enum note note, const struct value *values)
             "INSERT INTO t_memory (id, address) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET address = ?2",
         [NOTE_MODULE] = "INSERT OR REPLACE INTO t_module VALUES (?, ?)",
         [NOTE_SITE] = "INSERT OR REPLACE INTO t_site VALUES (?, ?, ?, NULL, NULL)",
-        [NOTE_ELIDED] = "INSERT OR REPLACE INTO t_elided VALUES (?, ?, ?, ?)"};
-    if (SQL[note])
-        database_run(&store->database,
-                     database_prepare(&store->database, SQL[note], values, NOTE_MAX_VALUES, 0));
+        [NOTE_ELIDED] = "INSERT OR REPLACE INTO t_elided VALUES (?, ?, ?, ?)",
+        [NOTE_HOST_HELD] = "INSERT OR REPLACE INTO t_host_held VALUES (?, ?, ?)",
+        [NOTE_HOST_ADDRESS] = "INSERT OR REPLACE INTO t_host_address VALUES (?, ?, ?)"};
+    database_run(&store->database, database_prepare(&store->database, SQL[note], values, NOTE_MAX_VALUES, 0));
 }
 
 void store_timing(struct store *store, const struct timing *timing) {
@@ -218,6 +224,26 @@ void store_timing(struct store *store, const struct timing *timing) {
     if (!store->first_offset)
         store->first_offset = timing->offset;
     row[6] = timing->end ? (int64_t)((uint64_t)timing->offset - (uint64_t)store->first_offset) : BATCH_NULL;
+}
+
+void store_host_time(struct store *store, uint64_t call, int64_t start, int64_t end) {
+    int64_t row[] = {(int64_t)call, BATCH_NULL, BATCH_NULL, start, BATCH_NULL, end ? end - start : BATCH_NULL,
+                     BATCH_NULL};
+    memcpy(batch_add(&store->calls), row, sizeof row);
+}
+
+sqlite3_stmt *store_sites(struct store *store) {
+    return DATABASE_QUERY(&store->database, "SELECT s.address, m.base, m.path FROM t_site s"
+                                            " JOIN t_module m ON m.base = s.module ORDER BY m.base");
+}
+
+void store_site_source(struct store *store, uint64_t address, const char *function, const char *file,
+                       uint64_t line) {
+    database_run(
+        &store->database,
+        DATABASE_SQL(&store->database,
+                     "UPDATE t_site SET function = ifnull(?, function), file = ?, line = ? WHERE address = ?",
+                     value_text(function), value_text(file), value_id(line), value_number(address)));
 }
 
 /* Tries a sample from the middle first, so that little time goes into data that will not shrink; and in a

@@ -1,7 +1,7 @@
 /* Writes a trace file. A transaction is always open; errors are sticky, in `database.error`. */
 #pragma once
 
-#include "core/record.h"
+#include "core/api/record.h"
 #include "schema/batch.h"
 
 #include <zstd.h>
@@ -24,14 +24,17 @@ struct store *store_create(const char *path, struct error *error);
  * what it did at the last store_sync(). */
 struct store *store_open(const char *path, struct error *error);
 
-/* Gives a copy of an older trace this version's number and views. */
-void store_renew_format(struct store *store);
+/* Brings a copy of a trace from its format to this version's. */
+void store_renew_format(struct store *store, int64_t from);
 
 /* Makes all that was stored visible to readers, and safe from the death of this process. */
 bool store_commit(struct store *store);
 
 /* Makes what was committed safe from a power cut. */
 void store_sync(struct store *store);
+
+/* Folds what was committed from the log into the file, and gives the log's space back. */
+void store_shrink_log(struct store *store);
 
 /* Writes the closed trace at `path` to `to`, an empty file, with nothing left of what was deleted from it. A
  * `page_size` of 0 is the usual one. */
@@ -51,6 +54,16 @@ void store_set(struct store *store, const char *key, struct value value);
 
 void store_note(struct store *store, enum note note, const struct value *values);
 void store_timing(struct store *store, const struct timing *timing);
+
+/* For a replay's results: when the driver had a call. `end` is 0 for one that it did not get. */
+void store_host_time(struct store *store, uint64_t call, int64_t start, int64_t end);
+
+/* Rows of (address, its module's load address, that module's path) for the call sites, by module. */
+sqlite3_stmt *store_sites(struct store *store);
+
+/* NULL and 0 for what is not known. */
+void store_site_source(struct store *store, uint64_t address, const char *function, const char *file,
+                       uint64_t line);
 
 bool store_has_chunk(struct store *store, struct hash hash);
 

@@ -1,4 +1,4 @@
--- The tables of formats 1 and 2. docs/format.md describes them; users read the views.
+-- The tables of a trace. docs/format.md describes them; users read the views.
 
 CREATE TABLE t_session (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE t_function (id INTEGER PRIMARY KEY, name TEXT);
@@ -50,3 +50,7 @@ CREATE TABLE t_parameter (
 
 CREATE TABLE t_module (base INTEGER PRIMARY KEY, path TEXT);
 CREATE TABLE t_site (address INTEGER PRIMARY KEY, module INTEGER, function TEXT, file TEXT, line INTEGER);
+
+-- Since format 2.
+CREATE TABLE t_host_address (call INTEGER PRIMARY KEY, source INTEGER, destination INTEGER);
+CREATE TABLE t_host_held (call INTEGER PRIMARY KEY, low INTEGER, high INTEGER);

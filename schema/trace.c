@@ -1,8 +1,9 @@
 #include "schema/trace.h"
 
-#include "core/claim.h"
-#include "core/options.h"
-#include "core/text.h"
+#include "core/base/claim.h"
+#include "core/base/text.h"
+#include "core/recording/options.h"
+#include "schema/definitions.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -11,8 +12,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-extern const char tables_sql[], views_sql[];
 
 /* A download that broke off would otherwise be reported in SQLite's words, or as a damaged chunk. While there
  * is a log, that holds the rest. */
@@ -38,13 +37,15 @@ static bool check_length(struct database *database, uint64_t size) {
                      database->path, size, whole ? " of " : "", whole ? text_size(whole).text : "");
 }
 
-static bool check_identity(struct database *database) {
+static bool check_identity(struct trace *trace) {
+    struct database *database = &trace->database;
     int64_t application = database_integer(database, DATABASE_QUERY(database, "PRAGMA application_id"), 0);
     if (sqlite3_errcode(database->db) == SQLITE_NOTADB)
         database->error = (struct error){0};
     if (application != TRACE_APPLICATION_ID)
         return error_set(&database->error, "%s is not a cltape trace", database->path);
-    int64_t version = database_integer(database, DATABASE_QUERY(database, "PRAGMA user_version"), 0);
+    int64_t version = trace->format =
+        database_integer(database, DATABASE_QUERY(database, "PRAGMA user_version"), 0);
     if (version > TRACE_FORMAT_VERSION)
         return error_set(&database->error,
                          "%s has format version %" PRId64
@@ -67,19 +68,6 @@ static bool check_tables(struct database *database) {
             database_damaged(database, "the table %s is altered", sqlite3_column_text(row, 2));
     }
     return !error_is_set(&database->error);
-}
-
-static bool define_views(struct database *database) {
-    static const char CREATE[] = "\nCREATE VIEW";
-    struct buffer sql = {0};
-    const char *at = views_sql;
-    for (const char *next; (next = strstr(at, CREATE)); at = next + strlen(CREATE))
-        buffer_printf(&sql, "%.*s\nCREATE TEMP VIEW", (int)(next - at), at);
-    buffer_puts(&sql, at);
-    bool defined = sql.failed ? error_set(&database->error, "%s: out of memory", database->path)
-                              : database_script(database, buffer_text(&sql));
-    buffer_free(&sql);
-    return defined;
 }
 
 /* A result that has gone missing would otherwise not be compared, and nothing would say so. */
@@ -129,7 +117,9 @@ struct trace *trace_open(const char *path, struct error *error) {
         sqlite3_drop_modules(database->db, (const char *[]){"json_each", "json_tree", NULL});
     }
     /* The transaction holds one state of a trace that is still growing. */
-    if (check_identity(database) && check_tables(database) && define_views(database))
+    if (check_identity(trace) && check_tables(database) &&
+        definitions_make_temporary(database, definitions_after(trace->format)) &&
+        definitions_make_temporary(database, views_sql))
         database_script(database,
                         "PRAGMA cell_size_check = ON; PRAGMA cache_size = -16384; PRAGMA query_only = ON;"
                         "BEGIN; SELECT count(*) FROM t_session");

@@ -3,10 +3,10 @@
  * in `database.error`. One thread at a time. */
 #pragma once
 
-#include "core/call.h"
-#include "core/driver_identity.h"
-#include "core/record.h"
-#include "core/region.h"
+#include "core/api/call.h"
+#include "core/api/record.h"
+#include "core/device/driver_identity.h"
+#include "core/model/region.h"
 #include "schema/database.h"
 
 #include <sys/stat.h>
@@ -14,6 +14,7 @@
 
 struct trace {
     struct database database;
+    int64_t format;
     struct trace *fallback; /* if set, where to look for the chunks that this file lacks */
     ZSTD_DCtx *decompressor;
     char *chunk;
@@ -21,7 +22,9 @@ struct trace {
     bool takes_rows; /* the SQL function of call_rows.c is defined */
 };
 
-/* NULL, with `error` set, for a file that is missing, foreign, damaged or of a newer format. */
+/* NULL, with `error` set, for a file that is missing, foreign, damaged or of a newer format. The tables that
+ * an older one lacks are there, and empty. To read verdicts on copies or on arguments, use
+ * conclusions_open(). */
 struct trace *trace_open(const char *path, struct error *error);
 void trace_close(struct trace *trace);
 

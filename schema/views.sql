@@ -69,9 +69,13 @@ FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_kernel k ON 
      LEFT JOIN t_timing t ON t.call = c.id
 WHERE a.kernel IS NOT NULL;
 
+-- Not public: a reader that draws the conclusions again puts a table in its place.
+CREATE VIEW t_launch AS SELECT c.id AS call, a.kernel, a.binding
+    FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset WHERE a.binding IS NOT NULL;
+
 CREATE VIEW launch_args AS
-SELECT c.id AS call_id, i.idx, p.name, p.type, b.access, b.value, b.memory
-FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_binding i ON i.binding = a.binding
+SELECT a.call AS call_id, i.idx, p.name, p.type, b.access, b.value, b.memory
+FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding
      CROSS JOIN t_bound b ON b.id = i.bound
      LEFT JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx;
 
@@ -92,21 +96,22 @@ CREATE VIEW includes AS SELECT build AS program, path, text AS source FROM t_fil
 
 CREATE VIEW copies AS
 SELECT p.call AS call_id, p.direction, p.memory, p.bytes, t.duration AS duration_ns, p.verdict, p.reason,
-       p.wasted AS wasted_bytes
+       p.wasted AS wasted_bytes,
+    (SELECT ifnull(source, destination) FROM t_host_address WHERE call = p.call) AS host_address
 FROM t_copy p LEFT JOIN t_timing t ON t.call = p.call;
 
 CREATE VIEW skipped_copies AS
 SELECT call AS call_id, 'elided' AS kind, memory, NULL AS arg_idx, bytes, reason FROM t_elided
 UNION ALL
-SELECT c.id, 'resident', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
+SELECT a.call, 'resident', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
        'no upload before the launch: ' || b.state
-FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_binding i ON i.binding = a.binding
+FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding
      CROSS JOIN t_bound b ON b.id = i.bound
 WHERE b.resident
 UNION ALL
-SELECT c.id, 'kept_on_device', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
+SELECT a.call, 'kept_on_device', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
        'no read-back of an earlier output: ' || b.state
-FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_binding i ON i.binding = a.binding
+FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding
      CROSS JOIN t_bound b ON b.id = i.bound
 WHERE b.kept;
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "schema/notes.h"
+
 enum { CACHED_ARGSETS = 1 << 10 };
 
 struct argset {
@@ -69,30 +71,17 @@ static const struct argset *load_argset(struct walk *walk, uint64_t id) {
     return argset;
 }
 
-static void load_notes(struct walk *walk, enum note note, sqlite3_stmt *rows) {
-    while (database_step(&walk->trace->database, rows)) {
-        struct value values[NOTE_MAX_VALUES] = {0};
-        for (int i = 0; i < sqlite3_column_count(rows) && i < NOTE_MAX_VALUES; i++)
-            values[i] = database_column(rows, i);
-        if (note == NOTE_KERNEL && value_as_number(&values[4]) > KERNEL_MAX_ARGUMENTS)
-            database_damaged(&walk->trace->database, "a kernel is past the limit of %d parameters",
-                             KERNEL_MAX_ARGUMENTS);
-        objects_note(&walk->objects, note, values);
-    }
+static void take_note(void *context, enum note note, const struct value *values) {
+    struct walk *walk = context;
+    if (note == NOTE_KERNEL && value_as_number(&values[4]) > KERNEL_MAX_ARGUMENTS)
+        database_damaged(&walk->trace->database, "a kernel is past the limit of %d parameters",
+                         KERNEL_MAX_ARGUMENTS);
+    objects_note(&walk->objects, note, values);
 }
 
 static void load_kernel(struct walk *walk, uint64_t id) {
-    struct database *database = &walk->trace->database;
-    load_notes(walk, NOTE_KERNEL,
-               DATABASE_SQL(database,
-                            "SELECT id, program, build, name, parameters FROM t_kernel WHERE id = ?",
-                            value_number(id)));
-    load_notes(
-        walk, NOTE_PARAMETER,
-        DATABASE_SQL(
-            database,
-            "SELECT kernel, idx, name, type, address, access, qualifiers FROM t_parameter WHERE kernel = ?",
-            value_number(id)));
+    notes_read(walk->trace, NOTE_KERNEL, id, take_note, walk);
+    notes_read(walk->trace, NOTE_PARAMETER, id, take_note, walk);
 }
 
 static void explain_unreadable(struct walk *walk, const struct call_row *row) {
@@ -163,6 +152,20 @@ bool walk_next(struct walk *walk) {
     if ((walk->applied = memory_created_by(call->function)))
         objects_apply(&walk->objects, call);
     return !error_is_set(&walk->trace->database.error);
+}
+
+const struct turn *walk_next_turn(struct walk *walk, struct schedule *schedule) {
+    struct database *database = &walk->trace->database;
+    const struct turn *turn;
+    while (!(turn = schedule_next(schedule)) && !schedule->ended) {
+        if (walk_next(walk))
+            schedule_add(schedule, &walk->objects, &walk->call, walk->overlap);
+        else
+            schedule_end(schedule);
+    }
+    if (schedule->failed)
+        error_set(&database->error, "%s: out of memory", database->path);
+    return error_is_set(&database->error) ? NULL : turn;
 }
 
 void walk_end(struct walk *walk) {

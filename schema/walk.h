@@ -1,7 +1,8 @@
 /* Reads a trace's calls in the order of their entries, and follows the live objects through them. */
 #pragma once
 
-#include "core/objects.h"
+#include "core/model/objects.h"
+#include "core/model/schedule.h"
 #include "schema/overtaken.h"
 
 struct walk {
@@ -33,4 +34,7 @@ void walk_as_run(struct walk *walk, const uint64_t fences[OVERTAKEN_FENCES]);
 
 /* Moves to the next call. False at the end, and on an error, which is the trace's. */
 bool walk_next(struct walk *walk);
+/* In place of walk_next(): moves on until the schedule has a turn, and gives that. NULL at the end. */
+const struct turn *walk_next_turn(struct walk *walk, struct schedule *schedule);
+
 void walk_end(struct walk *walk);

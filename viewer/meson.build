@@ -1,9 +1,10 @@
-viewer_sources = files()
-viewer_sources += files('activity.c', 'export/dot.c', 'export/perfetto.c')
-viewer_sources += files('grid.c', 'imbalance.c', 'leaks.c', 'merge.c', 'query.c', 'report.c', 'rows.c', 'summary.c',
-  'tally.c', 'verify.c', 'waste.c')
-viewer_sources += custom_target('waste_sql', input: 'waste.sql', output: 'waste_sql.c',
-  command: [embed, '@OUTPUT@', '@INPUT@'])
-viewer_sources += files('export/folder.c', 'export/npy.c', 'export/recall.c', 'export/sources.c')
+viewer_sources = files(
+  'export/dot.c', 'export/folder.c', 'export/npy.c', 'export/perfetto.c', 'export/sources.c', 'reports/grid.c',
+  'reports/imbalance.c', 'reports/judgement_json.c', 'reports/judgement_text.c', 'reports/leaks.c', 'reports/merge.c',
+  'reports/query.c', 'reports/report.c', 'reports/rows.c', 'reports/summary.c', 'reports/totals.c',
+  'reports/wasted_copies.c')
 subdir('export/c')
 subdir('page')
+
+viewer = declare_dependency(
+  link_with: static_library('viewer', viewer_sources, dependencies: analysis), dependencies: analysis)

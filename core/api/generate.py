@@ -33,7 +33,7 @@ def header_constants(compiler: list[str]) -> dict[int, str]:
 
 
 def ids_header(api: Description) -> str:
-    roles = sorted({p.role for f in api.functions for p in f.parameters if p.role})
+    roles = sorted({p.role for f in api.functions for p in f.parameters if p.role} | {"subject"})
     lines = ["#pragma once", "enum api_id {"]
     lines += [f"    API_{f.name}," for f in api.functions]
     lines += ["    API_COUNT", "};", "enum api_role {", "    ROLE_NONE,"]
@@ -65,6 +65,8 @@ def invoker(f: Function) -> str:
 def function_row(f: Function) -> str:
     flags = " | ".join(f"API_{flag.upper()}" for flag in f.flags) or "0"
     roles = "".join(f"[ROLE_{p.role.upper()}] = {i + 1}, " for i, p in enumerate(f.parameters) if p.role)
+    if f.parameters and f.parameters[0].kind == "handle":
+        roles += "[ROLE_SUBJECT] = 1, "
     returns = {"cl_int": "STATUS", "void": "NOTHING", "void*": "POINTER"}.get(f.result, "HANDLE")
     slot = "-1" if "unlisted" in f.flags else f"offsetof(cl_icd_dispatch, {f.name}) / sizeof(void *)"
     parameters = f"parameters_{f.name}" if f.parameters else "NULL"
@@ -76,7 +78,7 @@ def function_row(f: Function) -> str:
 
 
 def tables(api: Description, constants: dict[int, str]) -> str:
-    lines = ['#include "core/api.h"', "const struct api_constant api_constants[] = {"]
+    lines = ['#include "core/api/api.h"', "const struct api_constant api_constants[] = {"]
     lines += [f'    {{{value}, "{name}"}},' for value, name in sorted(constants.items())]
     lines += ["};", f"const size_t api_constant_count = {len(constants)};"]
     harmless = "".join(f'"{pattern}", ' for pattern in api.harmless)
@@ -106,7 +108,7 @@ def wrapper(f: Function, head: str, route: str) -> str:
 def wrappers(api: Description) -> str:
     """The compiler checks each signature against the headers: twice declared, and stored in the table."""
     listed = [f for f in api.functions if "unlisted" not in f.flags]
-    lines = ['#include "layer/route.h"']
+    lines = ['#include "layer/entry/route.h"']
     for f in listed:
         lines.append(wrapper(f, f"LAYER_EXPORT {f.result} {f.name}", "route_exported"))
         lines.append(wrapper(f, f"static {f.result} layered_{f.name}", "route_layered"))

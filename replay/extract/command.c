@@ -1,11 +1,11 @@
 /* cltape extract */
-#include "core/options.h"
-#include "judge/tolerance_options.h"
+#include "core/recording/options.h"
+#include "analysis/compare/tolerance_options.h"
 #include "replay/commands.h"
 #include "replay/extract/report.h"
 #include "schema/anonymous.h"
-#include "tool/anonymous_option.h"
-#include "tool/output.h"
+#include "core/recording/anonymous_option.h"
+#include "core/base/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ static const struct argp_option FLAGS[] = {
     {0}};
 
 struct request {
-    struct trial_request trial;
+    struct checked_replay_request replay;
     struct call_range range;
     int choices;
     const char *path;
@@ -37,11 +37,11 @@ struct request {
 
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
-    struct pass_settings *settings = &request->trial.settings;
+    struct pass_settings *settings = &request->replay.settings;
     request->choices += key == KEY_CALL || key == KEY_CALLS || key == KEY_AGAINST;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->trial.tolerance;
+        state->child_inputs[0] = &request->replay.tolerance;
         state->child_inputs[1] = &request->anonymous;
         break;
     case ARGP_KEY_ARG:
@@ -63,7 +63,7 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         request->range = message_require_range("--calls", value);
         break;
     case KEY_AGAINST:
-        request->trial.against = value;
+        request->replay.against = value;
         break;
     case 'd':
         buffer_append(&settings->devices, &value, sizeof value);
@@ -104,48 +104,48 @@ static bool check_launch(struct trace *trace, uint64_t call, struct error *error
 
 /* False after saying why. */
 static bool find_first_difference(struct request *request, struct trace *trace) {
-    struct trial trial;
-    bool ran = trial_run(&request->trial, trace, &trial);
-    uint64_t launch = ran ? judgement_first_launch(trial.judgement) : 0;
+    struct checked_replay replay;
+    bool ran = checked_replay_run(&request->replay, trace, &replay);
+    uint64_t launch = ran ? judgement_first_launch(replay.judgement) : 0;
     if (ran && !launch)
-        message_fail("no launch differs from its replay on '%s'%s", request->trial.against,
-                     judgement_outcome(trial.judgement) == OUTCOME_MATCH
+        message_fail("no launch differs from its replay on '%s'%s", request->replay.against,
+                     judgement_verdict(replay.judgement) == VERDICT_MATCH
                          ? ""
                          : ", but the verdict is not a match: see `cltape replay --against`");
     request->range = (struct call_range){launch, launch};
-    trial_free(&trial);
+    checked_replay_free(&replay);
     return launch;
 }
 
 static int finish(struct request *request, const struct extraction *extraction, const char *path) {
     struct error error = {0};
-    struct trial trial = {0};
+    struct checked_replay replay = {0};
     struct buffer report = {0};
-    struct trial_request check = {request->trial.settings, .tolerance = request->trial.tolerance};
+    struct checked_replay_request check = {request->replay.settings, .tolerance = request->replay.tolerance};
     check.settings.trace = path;
     check.settings.timings = true; /* for the description of the device */
     struct trace *extract = trace_open(path, &error);
-    bool done = extract && trial_run(&check, extract, &trial) &&
+    bool done = extract && checked_replay_run(&check, extract, &replay) &&
                 store_pack(path, request->output.draft, PAGE_SIZE, &error) &&
                 output_finish(&request->output, &error);
     if (done) {
         report_contents(&report, extraction, extract, request->path);
         buffer_puts(&report, "\nText for the report:\n\n");
-        report_markdown(&report, extract, request->path, &trial, &check.tolerance);
+        report_markdown(&report, extract, request->path, &replay, &check.tolerance);
         fputs(buffer_text(&report), stdout);
     } else if (error_is_set(&error)) {
         message_fail("%s", error.text);
     }
     buffer_free(&report);
-    trial_free(&trial);
+    checked_replay_free(&replay);
     trace_close(extract);
     return done ? EXIT_MATCH : EXIT_TROUBLE;
 }
 
 static int extract(struct request *request, struct trace *trace) {
     struct error error = {0};
-    struct pass_settings *settings = &request->trial.settings;
-    const char *against = request->trial.against;
+    struct pass_settings *settings = &request->replay.settings;
+    const char *against = request->replay.against;
     if (against && !find_first_difference(request, trace))
         return EXIT_TROUBLE;
     /* A launch that was still running when the program died may never end. */
@@ -185,14 +185,14 @@ int command_extract(int argc, char **argv) {
     static struct request request;
     struct error error = {0};
     argp_parse(&ARGP, argc, argv, 0, NULL, &request);
-    struct trace *trace = trace_open(request.trial.settings.trace, &error);
+    struct trace *trace = trace_open(request.replay.settings.trace, &error);
     if (trace && (trace_options(trace) & OPTION_NO_DATA))
         error_set(&error, "%s was recorded with no_data, so it holds no memory contents to extract",
-                  request.trial.settings.trace);
+                  request.replay.settings.trace);
     bool ready = !error_is_set(&error) &&
                  (!request.one_launch || check_launch(trace, request.range.first, &error)) &&
                  output_begin(&request.output, request.path, OUTPUT_TRACE, request.force,
-                              (const char *[]){request.trial.settings.trace, NULL}, &error);
+                              (const char *[]){request.replay.settings.trace, NULL}, &error);
     if (ready && request.anonymous)
         anonymous_read(trace);
     int status = ready ? extract(&request, trace) : message_fail("%s", error.text);

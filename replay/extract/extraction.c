@@ -1,9 +1,10 @@
 #include "replay/extract/extraction.h"
 
-#include "core/ranges.h"
-#include "driver/timing.h"
-#include "tool/message.h"
-#include "tool/scratch.h"
+#include "core/base/message.h"
+#include "core/base/ranges.h"
+#include "core/base/scratch.h"
+#include "core/device/timing.h"
+#include "schema/lookup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,12 +16,12 @@ enum {
     LARGE_BYTES = 16 << 20
 };
 
-/* Makes the settings those of a pass over the trace that takes the plan's objects. The caller frees the
+/* Makes the settings those of a pass over the trace that takes the selection's objects. The caller frees the
  * probe's. */
 static void aim(const struct extraction *x, struct trace *trace, struct pass_settings *settings,
                 struct probe *probe) {
     uint64_t last = 0;
-    PLAN_EACH_PIECE (piece, &x->plan) {
+    SELECTION_EACH_PIECE (piece, &x->selection) {
         if (piece->root.id != last)
             buffer_append(&probe->memories, &piece->root.id, sizeof last);
         last = piece->root.id;
@@ -64,17 +65,47 @@ static bool explain_stop(const struct pass_report *report, const struct piece *p
         *why ? why : "what it did there could not be recorded");
 }
 
+/* Takes the bytes that the recording saw. Returns whether anything had written the piece. */
+static bool load_recorded(struct extraction *x, struct piece *piece, enum recall_time time) {
+    struct holding *holding = time == RECALL_AFTER ? &piece->after : &piece->before;
+    unsigned char *states = message_allocate(piece->size);
+    bool is_written = false;
+    *holding = (struct holding){message_allocate(piece->size), message_allocate(piece->size), 0};
+    recall_load(&x->recall, time, piece->root.id, piece->offset, piece->size, holding->bytes, states);
+    for (uint64_t i = 0; i < piece->size; i++) {
+        holding->recorded += holding->is_recorded[i] = states[i] == RECALL_SEEN;
+        is_written |= states[i] != RECALL_UNWRITTEN;
+    }
+    free(states);
+    trace_ok(x->selection.trace, x->error);
+    return is_written;
+}
+
+static void find_recorded(struct extraction *x) {
+    struct selection *selection = &x->selection;
+    x->recall = (struct recall){selection->trace, selection->ran.first, .last = selection->ran.last};
+    memcpy(x->recall.fences, selection->fences, sizeof selection->fences);
+    SELECTION_EACH_PIECE (piece, selection)
+        table_put(&x->recall.storages, piece->root.id, x);
+    recall_find(&x->recall);
+    SELECTION_EACH_PIECE (piece, selection)
+        piece->existed = recall_has(&x->recall, RECALL_BEFORE, piece->root.id);
+}
+
 static bool load_input(struct extraction *x, struct piece *piece) {
-    if (!piece->existed || !recorded_load(x->recorded, piece, false, x->error))
-        return !piece->existed;
+    if (!piece->existed)
+        return true;
+    piece->written = load_recorded(x, piece, RECALL_BEFORE);
+    if (error_is_set(x->error))
+        return false;
     if (piece->before.recorded == piece->size ||
         (piece->is_omitted = !piece->written && !piece->before.recorded))
         return true;
     struct buffer whole = {0};
     const unsigned char *replayed = NULL;
     if (piece->written &&
-        (x->prefix.report || run_probe(x, x->plan.trace, x->settings,
-                                       (struct probe){.before = x->plan.range.first}, &x->prefix)) &&
+        (x->prefix.report || run_probe(x, x->selection.trace, x->settings,
+                                       (struct probe){.cut = x->selection.start}, &x->prefix)) &&
         !(replayed = probed(&x->prefix, piece, &whole)) && trace_ok(x->prefix.results, x->error))
         explain_stop(x->prefix.report, piece, x->error);
     if (!error_is_set(x->error))
@@ -106,15 +137,11 @@ static void follow_pointers(struct ranges *candidates, const void *bytes, size_t
     }
 }
 
-static void list_candidates(struct plan *plan, struct buffer *all, struct ranges *candidates) {
-    struct database *database = &plan->trace->database;
-    PLAN_EACH_PIECE (piece, plan) {
-        if (piece->queue || !plan->launches)
+static void list_candidates(struct selection *selection, struct buffer *all, struct ranges *candidates) {
+    SELECTION_EACH_PIECE (piece, selection) {
+        if (piece->queue || !selection->launches)
             continue;
-        uint64_t address = database_integer(
-            database,
-            DATABASE_SQL(database, "SELECT address FROM t_memory WHERE id = ?", value_number(piece->root.id)),
-            0);
+        uint64_t address = lookup_address(selection->trace, piece->root.id);
         struct candidate candidate = {{.start = address, .end = address + piece->size + 1}, piece};
         buffer_append(all, &candidate, sizeof candidate);
     }
@@ -123,19 +150,19 @@ static void list_candidates(struct plan *plan, struct buffer *all, struct ranges
 }
 
 static bool load_inputs(struct extraction *x) {
-    struct plan *plan = &x->plan;
+    struct selection *selection = &x->selection;
     struct buffer all = {0}, reached = {0};
     struct ranges candidates = {0};
-    list_candidates(plan, &all, &candidates);
-    if (plan->commands > 1) /* pointers come and go, so every allocation counts */
+    list_candidates(selection, &all, &candidates);
+    if (selection->commands > 1) /* pointers come and go, so every allocation counts */
         reach(&candidates, 0, UINT64_MAX, &reached);
-    follow_pointers(&candidates, plan->values.data, plan->values.size, &reached);
-    PLAN_EACH_PIECE (piece, plan)
+    follow_pointers(&candidates, selection->values.data, selection->values.size, &reached);
+    SELECTION_EACH_PIECE (piece, selection)
         if (piece->queue && !error_is_set(x->error) && load_input(x, piece))
             follow_pointers(&candidates, piece->before.bytes, piece->size, &reached);
     for (size_t i = 0; i < BUFFER_COUNT(&reached, struct piece *) && !error_is_set(x->error); i++) {
         struct piece *piece = BUFFER_ITEMS(&reached, struct piece *)[i];
-        if (plan_reach(plan, piece) && load_input(x, piece))
+        if (selection_reach(selection, piece) && load_input(x, piece))
             follow_pointers(&candidates, piece->before.bytes, piece->size, &reached);
     }
     if (all.failed || reached.failed)
@@ -155,8 +182,8 @@ static bool needs_refill(struct extraction *x, const unsigned char *recorded, co
     struct pass_settings settings = x->settings;
     settings.fill = FILL_SECOND;
     return at < size &&
-           (x->refilled.report || run_probe(x, x->plan.trace, settings,
-                                            (struct probe){.before = x->plan.range.last + 1}, &x->refilled));
+           (x->refilled.report || run_probe(x, x->selection.trace, settings,
+                                            (struct probe){.cut = x->selection.end}, &x->refilled));
 }
 
 static void drop_leftovers(struct extraction *x, unsigned char *recorded, const unsigned char *drafted,
@@ -182,7 +209,7 @@ static void list_payload(void *extraction, const struct data *data, const struct
                          uint64_t call, unsigned char *bytes) {
     struct extraction *x = extraction;
     struct upload upload = {call, data->size, region_is_linear(&effect->region) ? effect->memory->root : 0,
-                            .offset = effect->memory->offset + effect->region.offset};
+                            .offset = effect->region.offset};
     (void)bytes;
     if (data_is_output(data->role))
         buffer_append(&x->draft_calls, &call, sizeof call);
@@ -225,10 +252,11 @@ static void load_output(struct extraction *x, struct piece *piece) {
     struct buffer first = {0}, second = {0};
     struct holding *after = &piece->after;
     const unsigned char *drafted = probed(&x->draft, piece, &first);
-    bool casts_const = drafted && !piece->is_output && x->plan.commands == 1 && !piece->is_omitted &&
+    bool casts_const = drafted && !piece->is_output && x->selection.commands == 1 && !piece->is_omitted &&
                        memcmp(drafted, piece->before.bytes, piece->size) != 0;
-    if ((piece->is_output || casts_const) && recorded_load(x->recorded, piece, true, x->error)) {
-        if (x->replayed_outputs || x->plan.gated || casts_const) {
+    if (piece->is_output || casts_const) {
+        load_recorded(x, piece, RECALL_AFTER);
+        if (x->replayed_outputs || x->recall.is_raced || casts_const) {
             memset(after->is_recorded, false, piece->size);
             after->recorded = 0;
         }
@@ -246,7 +274,7 @@ static void load_output(struct extraction *x, struct piece *piece) {
 static bool gives_expected(struct extraction *x, const struct pass *pass) {
     struct buffer whole = {0};
     bool agrees = pass->results && pass->report->ending == PASS_DONE;
-    PLAN_EACH_PIECE (piece, &x->plan) {
+    SELECTION_EACH_PIECE (piece, &x->selection) {
         const unsigned char *found = agrees && piece->after.bytes ? probed(pass, piece, &whole) : NULL;
         agrees &= !piece->after.bytes || (found && !memcmp(found, piece->after.bytes, piece->size));
     }
@@ -269,7 +297,7 @@ static bool *find_untouched(const struct piece *piece) {
  * shows. */
 static void blank_outputs(struct extraction *x, struct trace *draft, const struct witness *witness) {
     struct pass_settings settings = witness->settings;
-    struct probe probe = {.before = PROBE_CALL};
+    struct probe probe = {.cut.before = PROBE_CALL};
     struct pass masked = {0};
     struct buffer first = {0}, second = {0};
     for (size_t i = 0; i < BUFFER_COUNT(&x->uploads, struct upload); i++) {
@@ -280,7 +308,7 @@ static void blank_outputs(struct extraction *x, struct trace *draft, const struc
         x->unused += u->unused;
     }
     if (x->unused && run_probe(x, draft, settings, probe, &masked)) {
-        PLAN_EACH_PIECE (piece, &x->plan) {
+        SELECTION_EACH_PIECE (piece, &x->selection) {
             const unsigned char *was = probed(witness->pass, piece, &first),
                                 *is = probed(&masked, piece, &second);
             for (uint64_t i = 0; piece->after.bytes && was && is && i < piece->size; i++)
@@ -297,7 +325,7 @@ static void blank_outputs(struct extraction *x, struct trace *draft, const struc
 static void blank_unused(struct extraction *x, struct trace *draft, const struct witness *witnesses,
                          size_t count, bool agrees) {
     size_t in_range = BUFFER_COUNT(&x->uploads, struct upload), count_so_far = in_range;
-    PLAN_EACH_PIECE (piece, &x->plan) {
+    SELECTION_EACH_PIECE (piece, &x->selection) {
         struct upload upload = {piece->upload, piece->size, piece->root.id, piece->offset,
                                 .is_overwritten = piece->after.bytes};
         if (!piece->queue || !piece->existed || piece->is_omitted)
@@ -316,7 +344,7 @@ static void blank_unused(struct extraction *x, struct trace *draft, const struct
     else if (!agrees)
         x->kept = "no device here gives exactly the expected outputs";
     blank_outputs(x, draft, witnesses);
-    PLAN_EACH_PIECE (piece, &x->plan) {
+    SELECTION_EACH_PIECE (piece, &x->selection) {
         if (!piece->queue || !piece->existed || piece->is_omitted)
             continue;
         blank(piece->before.bytes, next);
@@ -329,7 +357,7 @@ static void blank_unused(struct extraction *x, struct trace *draft, const struct
 /* The device whose outputs are expected shows which bytes matter. If that is not the draft's, it may be the
  * recorded one. Either way the device under test must behave as before. */
 static void leave_out_unused(struct extraction *x, struct trace *draft, bool agrees) {
-    struct probe probe = {.before = PROBE_CALL};
+    struct probe probe = {.cut.before = PROBE_CALL};
     struct pass other = {0};
     struct witness witnesses[2] = {{x->settings, &x->draft}};
     aim(x, draft, &witnesses[0].settings, &probe);
@@ -366,13 +394,13 @@ static bool check_hidden_state(struct extraction *x, struct trace *draft, bool a
     struct pass whole = {0}, again = {0};
     struct buffer first = {0}, second = {0};
     bool differs = false;
-    if (!x->plan.earlier_launch || x->plan.gated || x->draft.report->ending != PASS_DONE ||
+    if (!x->selection.earlier_launch || x->recall.is_raced || x->draft.report->ending != PASS_DONE ||
         (agrees && !may_have_variables(draft)) ||
-        !run_probe(x, x->plan.trace, x->settings, (struct probe){.before = x->plan.range.last + 1}, &whole)) {
+        !run_probe(x, x->selection.trace, x->settings, (struct probe){.cut = x->selection.end}, &whole)) {
         pass_free(&whole);
         return !error_is_set(x->error);
     }
-    PLAN_EACH_PIECE (piece, &x->plan) {
+    SELECTION_EACH_PIECE (piece, &x->selection) {
         const unsigned char *drafted = probed(&x->draft, piece, &first),
                             *true_ones = probed(&whole, piece, &second);
         for (uint64_t i = 0; piece->after.bytes && drafted && true_ones && i < piece->size; i++)
@@ -380,14 +408,14 @@ static bool check_hidden_state(struct extraction *x, struct trace *draft, bool a
                        whole.report->same_device &&
                        (!piece->after.is_recorded[i] || true_ones[i] == piece->after.bytes[i]);
     }
-    if (differs && run_probe(x, draft, x->settings, (struct probe){.before = PROBE_CALL}, &again) &&
+    if (differs && run_probe(x, draft, x->settings, (struct probe){.cut.before = PROBE_CALL}, &again) &&
         unused_bytes_same_results(&x->draft, &again))
         error_set(x->error,
                   "cannot extract call %" PRIu64
                   " by itself: its result depends on what earlier launches left outside "
                   "memory objects, such as a program-scope variable; take those too, with --calls %" PRIu64
                   "..%" PRIu64,
-                  x->plan.range.first, x->plan.earlier_launch, x->plan.range.last);
+                  x->selection.range.first, x->selection.earlier_launch, x->selection.range.last);
     pass_free(&whole);
     pass_free(&again);
     buffer_free(&first);
@@ -398,9 +426,9 @@ static bool check_hidden_state(struct extraction *x, struct trace *draft, bool a
 static bool load_outputs(struct extraction *x, struct trace *draft) {
     struct pass_settings settings = x->settings;
     settings.timings = true; /* for the description of the device */
-    if (!run_probe(x, draft, settings, (struct probe){.before = PROBE_CALL}, &x->draft))
+    if (!run_probe(x, draft, settings, (struct probe){.cut.before = PROBE_CALL}, &x->draft))
         return false;
-    PLAN_EACH_PIECE (piece, &x->plan)
+    SELECTION_EACH_PIECE (piece, &x->selection)
         if (piece->queue && !error_is_set(x->error))
             load_output(x, piece);
     bool agrees = gives_expected(x, &x->draft);
@@ -410,14 +438,14 @@ static bool load_outputs(struct extraction *x, struct trace *draft) {
 }
 
 static void name_recording(struct extraction *x) {
-    struct database *database = &x->plan.trace->database;
-    char *derived = trace_text(x->plan.trace, "derived");
+    struct database *database = &x->selection.trace->database;
+    char *derived = trace_text(x->selection.trace, "derived");
     char *device = database_text(
         database,
         DATABASE_SQL(database,
                      "SELECT group_concat(DISTINCT name || ' (' || platform || ')') FROM devices WHERE id IN"
                      " (SELECT device FROM enqueues WHERE call_id BETWEEN ? AND ?)",
-                     value_number(x->plan.range.first), value_number(x->plan.range.last)));
+                     value_number(x->selection.range.first), value_number(x->selection.range.last)));
     if (derived)
         buffer_printf(&x->recorded_on, "taken from the %s", derived);
     else
@@ -431,16 +459,16 @@ static void prepare_final(struct extraction *x) {
     const struct pass_report *report = x->draft.report;
     bool recorded = x->draft_calls.size || report->ending != PASS_DONE;
     uint64_t bytes = 0;
-    PLAN_EACH_PIECE (piece, &x->plan) {
+    SELECTION_EACH_PIECE (piece, &x->selection) {
         recorded |= piece->after.recorded > 0;
-        bytes += piece->queue ? piece->size * x->plan.commands : 0;
+        bytes += piece->queue ? piece->size * x->selection.commands : 0;
     }
     buffer_printf(&x->replayed_on, "replayed on %s", report->device);
-    x->script.replayed_on = buffer_text(&x->replayed_on);
-    x->script.devices = recorded || report->same_device ? x->plan.trace : x->draft.results;
-    x->script.hangs = report->ending == PASS_HUNG;
-    x->script.level = bytes > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
-    x->script.payload = settle_payload;
+    x->assembly.replayed_on = buffer_text(&x->replayed_on);
+    x->assembly.devices = recorded || report->same_device ? x->selection.trace : x->draft.results;
+    x->assembly.hangs = report->ending == PASS_HUNG;
+    x->assembly.level = bytes > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
+    x->assembly.payload = settle_payload;
 }
 
 char *extraction_run(struct extraction *x, struct trace *trace, struct call_range range,
@@ -448,27 +476,26 @@ char *extraction_run(struct extraction *x, struct trace *trace, struct call_rang
     struct buffer draft = {0}, path = {0};
     x->error = error;
     x->settings.fill = FILL_FIRST;
-    if (!plan_make(&x->plan, trace, range, error) || !(x->settings.folder = scratch_folder(error)))
+    if (!selection_make(&x->selection, trace, range, error) || !(x->settings.folder = scratch_folder(error)))
         return NULL;
-    if (!(x->recorded = recorded_find(&x->plan)))
-        error_set(error, "out of memory");
+    find_recorded(x);
     name_recording(x);
     buffer_printf(&draft, "%s/draft", x->settings.folder);
     buffer_printf(&path, "%s/extract", x->settings.folder);
-    x->script = (struct script){&x->plan,
+    x->assembly = (struct assembly){&x->selection,
 
-                                .level = 1,
-                                .devices = trace,
-                                .recorded_on = buffer_text(&x->recorded_on),
-                                .replayed_on = "replayed",
-                                .payload = list_payload,
-                                .context = x};
+                                    .level = 1,
+                                    .devices = trace,
+                                    .recorded_on = buffer_text(&x->recorded_on),
+                                    .replayed_on = "replayed",
+                                    .payload = list_payload,
+                                    .context = x};
     struct trace *drafted = NULL;
-    if (x->recorded && trace_ok(trace, error) && load_inputs(x) &&
-        script_write(&x->script, buffer_text(&draft), error) &&
+    if (trace_ok(trace, error) && load_inputs(x) &&
+        assembly_write(&x->assembly, buffer_text(&draft), error) &&
         (drafted = trace_open(buffer_text(&draft), error)) && load_outputs(x, drafted)) {
         prepare_final(x);
-        script_write(&x->script, buffer_text(&path), error);
+        assembly_write(&x->assembly, buffer_text(&path), error);
     }
     pass_free(&x->draft);
     trace_close(drafted);
@@ -479,8 +506,8 @@ char *extraction_run(struct extraction *x, struct trace *trace, struct call_rang
 }
 
 void extraction_free(struct extraction *x) {
-    recorded_free(x->recorded);
-    plan_free(&x->plan);
+    recall_free(&x->recall);
+    selection_free(&x->selection);
     pass_free(&x->prefix);
     pass_free(&x->refilled);
     buffer_free(&x->draft_calls);

@@ -2,10 +2,10 @@
  * of the outputs, from a replay of a draft that has those inputs. */
 #pragma once
 
-#include "replay/extract/recorded.h"
-#include "replay/extract/script.h"
+#include "analysis/recall.h"
+#include "replay/extract/assembly.h"
 #include "replay/extract/unused_bytes.h"
-#include "replay/pass.h"
+#include "replay/run/pass.h"
 
 struct extraction {
     /* Set by the caller. */
@@ -13,15 +13,15 @@ struct extraction {
     struct buffer tested;  /* the device under test, as in the settings, if they name the reference instead */
     bool replayed_outputs; /* take no expected output from the recording */
 
-    struct plan plan;
-    struct script script;
+    struct selection selection;
+    struct assembly assembly;
     uint64_t leftovers; /* recorded bytes that nothing wrote, and that the fill has replaced */
 
     uint64_t unused;  /* bytes of the inputs that make no difference, likewise */
     const char *kept; /* why more such bytes may be left in, or NULL */
 
     /* The rest is private. */
-    struct recorded *recorded;
+    struct recall recall;
     struct pass prefix, draft, refilled;
     struct buffer draft_calls; /* uint64_t: the draft's calls with recorded results, in order */
     struct buffer uploads;     /* struct upload: those of the range in order, then those of the pieces */

@@ -1,6 +1,7 @@
 #include "replay/extract/report.h"
 
-#include "judge/findings.h"
+#include "schema/lookup.h"
+#include "viewer/reports/judgement_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,9 +16,8 @@ static void put_line(struct buffer *out, const char *indent, const char *name, c
 }
 
 /* A line for each row, which is a text. A second column is a size to put first. */
-static void put_rows(struct buffer *out, const char *indent, struct trace *trace, const char *sql,
+static void put_rows(struct buffer *out, const char *indent, struct trace *trace, sqlite3_stmt *row,
                      const char *name) {
-    sqlite3_stmt *row = DATABASE_QUERY(&trace->database, sql);
     struct buffer text = {0};
     while (database_step(&trace->database, row)) {
         const char *value = (const char *)sqlite3_column_text(row, 0);
@@ -33,14 +33,14 @@ static void put_rows(struct buffer *out, const char *indent, struct trace *trace
 static void put_pieces(struct buffer *out, const struct extraction *extraction, bool after) {
     struct buffer text = {0};
     size_t count = 0;
-    PLAN_EACH_PIECE (piece, &extraction->plan) {
-        if (!(after ? piece->after.bytes && !extraction->script.hangs : piece->queue && piece->existed) ||
+    SELECTION_EACH_PIECE (piece, &extraction->selection) {
+        if (!(after ? piece->after.bytes && !extraction->assembly.hangs : piece->queue && piece->existed) ||
             ++count > MOST_LISTED)
             continue;
         buffer_clear(&text);
         buffer_printf(&text, "%s of %s, ", text_size(piece->size).text,
                       memory_name(piece->root.kind, piece->root.id).text);
-        script_print_origin(&text, &extraction->script, piece, after);
+        assembly_print_origin(&text, &extraction->assembly, piece, after);
         put_line(out, "  ", after ? "expected:" : "input:", buffer_text(&text));
     }
     if (count > MOST_LISTED)
@@ -52,27 +52,31 @@ void report_contents(struct buffer *out, const struct extraction *extraction, st
                      const char *path) {
     static const struct {
         const char *name, *sql;
+        sqlite3_stmt *(*lookup)(struct trace *trace); /* where the views cannot tell */
     } PARTS[] = {
-        {"calls:", "SELECT derived || ': ' || (SELECT count(*) || iif(count(*) = 1, ' launch', ' launches')"
-                   " FROM launches) FROM session"},
-        {"source:",
-         "SELECT 'program ' || program, length(CAST(text AS BLOB)) FROM t_source WHERE text IS NOT NULL"},
-        {"included:", "SELECT DISTINCT path, length(CAST(source AS BLOB)) FROM includes"},
-        {"binary:", "SELECT 'a compiled program', size FROM t_data WHERE memory IS NULL"},
-        {"options:", "SELECT DISTINCT options FROM programs WHERE trim(options) != ''"},
-        {"build log:", "SELECT 'program ' || id, length(CAST(log AS BLOB)) FROM programs WHERE log != ''"},
-        {"device:", "SELECT DISTINCT name || ', with its properties' FROM devices"},
-        {"command line:", "SELECT ifnull(command, 'left out') FROM session"},
-        {"host name:", "SELECT ifnull(host, 'left out') FROM session"},
+        {"calls:",
+         .sql = "SELECT derived || ': ' || (SELECT count(*) || iif(count(*) = 1, ' launch', ' launches')"
+                " FROM launches) FROM session"},
+        {"source:", .lookup = lookup_source_sizes},
+        {"included:", .sql = "SELECT DISTINCT path, length(CAST(source AS BLOB)) FROM includes"},
+        {"binary:", .lookup = lookup_binary_sizes},
+        {"options:", .sql = "SELECT DISTINCT options FROM programs WHERE trim(options) != ''"},
+        {"build log:",
+         .sql = "SELECT 'program ' || id, length(CAST(log AS BLOB)) FROM programs WHERE log != ''"},
+        {"device:", .sql = "SELECT DISTINCT name || ', with its properties' FROM devices"},
+        {"command line:", .sql = "SELECT ifnull(command, 'left out') FROM session"},
+        {"host name:", .sql = "SELECT ifnull(host, 'left out') FROM session"},
         {"environment:",
-         "SELECT trim(replace(environment, char(10), ' ')) FROM session WHERE environment != ''"},
-        {"data:", "SELECT 'in all before compression', total(size) FROM t_data WHERE memory"}};
+         .sql = "SELECT trim(replace(environment, char(10), ' ')) FROM session WHERE environment != ''"},
+        {"data:", .lookup = lookup_data_size}};
     struct stat file = {0};
     stat(path, &file);
     text_plain(out, path, strlen(path), false);
     buffer_printf(out, " (%s) holds:\n", text_size(file.st_size).text);
     for (size_t i = 0; i < COUNT_OF(PARTS); i++)
-        put_rows(out, "  ", extract, PARTS[i].sql, PARTS[i].name);
+        put_rows(out, "  ", extract,
+                 PARTS[i].sql ? DATABASE_QUERY(&extract->database, PARTS[i].sql) : PARTS[i].lookup(extract),
+                 PARTS[i].name);
     put_pieces(out, extraction, false);
     put_pieces(out, extraction, true);
     if (extraction->leftovers)
@@ -83,8 +87,7 @@ void report_contents(struct buffer *out, const struct extraction *extraction, st
                       "unused:", text_size(extraction->unused).text);
     if (extraction->kept)
         buffer_printf(out, "The inputs may hold bytes that make no difference: %s.\n", extraction->kept);
-    if (database_integer(&extract->database,
-                         DATABASE_QUERY(&extract->database, "SELECT 1 FROM t_data WHERE memory IS NULL"), 0))
+    if (database_step(&extract->database, lookup_binary_sizes(extract)))
         buffer_puts(out, "A compiled program may hold its source and the folders that it was built in.\n");
 }
 
@@ -111,35 +114,35 @@ static void put_tolerance(struct buffer *out, const struct tolerance *tolerance)
         const struct type_override *type = &BUFFER_ITEMS(&tolerance->types, struct type_override)[i];
         buffer_clear(&word);
         buffer_printf(&word, "%s=", type->target);
-        report_type(&word, type->element);
+        element_print_type(&word, type->element);
         buffer_puts(out, " --type ");
         text_shell(out, buffer_text(&word));
     }
     buffer_free(&word);
 }
 
-void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct trial *trial,
-                     const struct tolerance *tolerance) {
-    static const char *const TITLES[] = {[OUTCOME_MATCH] = "An OpenCL reproducer",
-                                         [OUTCOME_INCOMPLETE] = "An OpenCL reproducer",
-                                         [OUTCOME_DIFFER] = "Wrong result from OpenCL",
-                                         [OUTCOME_HUNG] = "Hang in OpenCL",
-                                         [OUTCOME_CRASHED] = "Crash in OpenCL"};
-    struct trace *tested = BUFFER_ITEMS(&trial->tested, struct pass)->results;
+void report_markdown(struct buffer *out, struct trace *extract, const char *path,
+                     const struct checked_replay *replay, const struct tolerance *tolerance) {
+    static const char *const TITLES[] = {[VERDICT_MATCH] = "An OpenCL reproducer",
+                                         [VERDICT_INCOMPLETE] = "An OpenCL reproducer",
+                                         [VERDICT_DIFFER] = "Wrong result from OpenCL",
+                                         [VERDICT_HUNG] = "Hang in OpenCL",
+                                         [VERDICT_CRASHED] = "Crash in OpenCL"};
+    struct trace *tested = BUFFER_ITEMS(&replay->tested, struct pass)->results;
     struct trace *sides[] = {extract, tested};
     struct buffer text = {0}, file = {0};
     struct value device = value_number(database_integer(
-        &extract->database, DATABASE_QUERY(&extract->database, "SELECT device FROM t_queue ORDER BY id"), 0));
+        &extract->database, DATABASE_QUERY(&extract->database, "SELECT device FROM queues ORDER BY id"), 0));
     char *name = NULL;
-    buffer_printf(out, "### %s\n\n", TITLES[judgement_outcome(trial->judgement)]);
-    put_rows(
-        out, "    ", extract,
-        "SELECT kernel || ', global size ' || global_size || ', local size ' || ifnull(local_size, 'auto')"
-        " FROM launches GROUP BY 1 ORDER BY min(call_id) LIMIT 10",
-        "kernel:");
+    buffer_printf(out, "### %s\n\n", TITLES[judgement_verdict(replay->judgement)]);
+    put_rows(out, "    ", extract,
+             DATABASE_QUERY(&extract->database, "SELECT kernel || ', global size ' || global_size || ', "
+                                                "local size ' || ifnull(local_size, 'auto')"
+                                                " FROM launches GROUP BY 1 ORDER BY min(call_id) LIMIT 10"),
+             "kernel:");
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         struct database *database = &sides[side]->database;
-        static const char INFO[] = "SELECT value FROM t_device_info WHERE device = ? AND name = ?";
+        static const char INFO[] = "SELECT value FROM device_info WHERE device = ? AND name = ?";
         char *driver =
             database_text(database, DATABASE_SQL(database, INFO, device, value_text("CL_DRIVER_VERSION")));
         char *version =
@@ -155,7 +158,7 @@ void report_markdown(struct buffer *out, struct trace *extract, const char *path
     }
     buffer_puts(out, "\nReplaying the attached trace with cltape " CLTAPE_VERSION " gives:\n\n");
     buffer_clear(&text);
-    report_text(&text, trial->judgement);
+    judgement_text(&text, replay->judgement);
     put_block(out, &text);
     buffer_puts(out, "\nTo reproduce it, or to turn it into a C program that needs only OpenCL:\n\n");
     buffer_puts(&file, *basename(path) == '-' ? "./" : "");

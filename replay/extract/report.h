@@ -2,11 +2,11 @@
 #pragma once
 
 #include "replay/extract/extraction.h"
-#include "replay/trial.h"
+#include "replay/run/checked_replay.h"
 
-/* `extract` is the finished file at `path`, and `trial` its replay on the device under test. Errors are the
+/* `extract` is the finished file at `path`, and `replay` its replay on the device under test. Errors are the
  * trace's. */
 void report_contents(struct buffer *out, const struct extraction *extraction, struct trace *extract,
                      const char *path);
-void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct trial *trial,
+void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct checked_replay *replay,
                      const struct tolerance *tolerance);

@@ -1,4 +1,6 @@
 #include "replay/extract/setup.h"
+#include "schema/lookup.h"
+#include "schema/notes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,72 +8,70 @@
 #define HOST_FLAGS \
     (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR)
 
-void setup_session(struct emitter *emitter, const struct script *script) {
+struct device_copy {
+    struct emitter *emitter;
+    const struct needs *needs;
+    struct trace *from;
+};
+
+static void copy_device(void *context, enum note note, const struct value *values) {
+    const struct device_copy *copy = context;
+    uint64_t id = value_as_number(values);
+    if (!needs_has(copy->needs, OBJECT_DEVICE, id))
+        return;
+    emit_note(copy->emitter, note, values);
+    emit_notes(copy->emitter, copy->from, NOTE_DEVICE_INFO, id);
+    /* A trace of format 1 has this only in its environment, which may be left out. */
+    emit_note(copy->emitter, NOTE_DEVICE_INFO,
+              (struct value[NOTE_MAX_VALUES]){value_number(id), value_text("driver_variables"),
+                                              value_number(trace_driver(copy->from, id).variables)});
+}
+
+void setup_session(struct emitter *emitter, const struct selection *selection, struct trace *devices,
+                   bool hangs) {
     static const char *const IDENTIFYING[] = {"command", "host", "environment"};
-    const struct plan *plan = script->plan;
-    struct database *source = &plan->trace->database, *devices = &script->devices->database;
+
     struct buffer derived = {0};
     for (size_t i = 0; i < COUNT_OF(IDENTIFYING); i++) {
-        char *text = trace_text(plan->trace, IDENTIFYING[i]);
+        char *text = trace_text(selection->trace, IDENTIFYING[i]);
         store_set(emitter->store, IDENTIFYING[i], value_text(text));
         free(text);
     }
-    buffer_printf(&derived, "extract of call%s %" PRIu64, plan->commands > 1 ? "s" : "", plan->range.first);
-    if (plan->commands > 1)
-        buffer_printf(&derived, "..%" PRIu64, plan->range.last);
+    buffer_printf(&derived, "extract of call%s %" PRIu64, selection->commands > 1 ? "s" : "",
+                  selection->range.first);
+    if (selection->commands > 1)
+        buffer_printf(&derived, "..%" PRIu64, selection->range.last);
     store_set(emitter->store, "derived", value_text(buffer_text(&derived)));
     store_set(emitter->store, "options", value_text("no_device_timing"));
-    store_set(emitter->store, "ended", value_text(script->hangs ? "abrupt" : "exit"));
+    store_set(emitter->store, "ended", value_text(hangs ? "abrupt" : "exit"));
     buffer_free(&derived);
-    sqlite3_stmt *row = DATABASE_QUERY(source, "SELECT id, platform, parent, partition FROM t_device");
-    while (database_step(source, row)) {
-        struct value note[NOTE_MAX_VALUES] = {database_column(row, 0), database_column(row, 1),
-                                              database_column(row, 2), database_column(row, 3)};
-        if (!plan_needs(plan, OBJECT_DEVICE, value_as_number(&note[0])))
-            continue;
-        emit_note(emitter, NOTE_DEVICE, note);
-        emit_notes(emitter, NOTE_DEVICE_INFO, devices,
-                   DATABASE_SQL(devices, "SELECT * FROM t_device_info WHERE device = ?", note[0]));
-        /* A trace of format 1 has this only in its environment, which may be left out. */
-        emit_note(emitter, NOTE_DEVICE_INFO,
-                  (struct value[NOTE_MAX_VALUES]){
-                      note[0], value_text("driver_variables"),
-                      value_number(trace_driver(script->devices, value_as_number(&note[0])).variables)});
-    }
-}
-
-static void replace(struct call *call, enum api_role role, struct value value) {
-    if (call->function->positions[role])
-        call->inputs[api_position(call->function, role)] = value;
+    notes_read(selection->trace, NOTE_DEVICE, 0, copy_device,
+               &(struct device_copy){emitter, &selection->needs, devices});
 }
 
 static void create_memory(struct emitter *emitter, struct call copy, const struct memory *memory) {
     struct call *call = &copy;
     uint64_t desc[DESC_COUNT], dropped = HOST_FLAGS | (memory->parent ? 0 : CL_MEM_USE_HOST_PTR);
-    replace(call, ROLE_FLAGS, value_number(call_number(call, ROLE_FLAGS) & ~dropped));
+    call_set(call, ROLE_FLAGS, value_number(call_number(call, ROLE_FLAGS) & ~dropped));
     if (!memory->parent) {
         for (int i = 0; i < DESC_COUNT; i++)
             desc[i] =
                 i == DESC_ROW_PITCH || i == DESC_SLICE_PITCH ? 0 : value_item(call_input(call, ROLE_DESC), i);
-        replace(call, ROLE_DESC, value_list(desc, DESC_COUNT));
-        replace(call, ROLE_HOST_PTR, VALUE_OF_NULL);
-        replace(call, ROLE_SRC_ROW_PITCH, value_number(0));
-        replace(call, ROLE_SRC_SLICE_PITCH, value_number(0));
+        call_set(call, ROLE_DESC, value_list(desc, DESC_COUNT));
+        call_set(call, ROLE_HOST_PTR, VALUE_OF_NULL);
+        call_set(call, ROLE_SRC_ROW_PITCH, value_number(0));
+        call_set(call, ROLE_SRC_SLICE_PITCH, value_number(0));
     }
     emit_call(emitter, call);
 }
 
 static void create_program(struct emitter *emitter, struct trace *trace, const struct call *call) {
-    struct database *source = &trace->database;
-    struct value id = value_number(call_result(call));
+
     struct payload payload = {0};
     struct buffer bytes = {0};
     emit_call(emitter, call);
-    emit_notes(
-        emitter, NOTE_SOURCE, source,
-        DATABASE_SQL(source, "SELECT program, text FROM t_source WHERE program = ? AND origin IS NULL", id));
-    emit_notes(emitter, NOTE_ORIGIN, source,
-               DATABASE_SQL(source, "SELECT program, origin FROM t_source WHERE program = ? AND origin", id));
+    emit_notes(emitter, trace, NOTE_SOURCE, call_result(call));
+    emit_notes(emitter, trace, NOTE_ORIGIN, call_result(call));
     for (uint64_t i = 0;
          trace_payload(trace, call->id, DATA_INPUT, i, &payload) && trace_load(trace, &payload, &bytes); i++)
         emit_data(emitter, payload.data, bytes.data);
@@ -79,54 +79,43 @@ static void create_program(struct emitter *emitter, struct trace *trace, const s
     buffer_free(&bytes);
 }
 
-static void build(struct emitter *emitter, struct database *source, const struct call *call) {
+static void build(struct emitter *emitter, struct trace *trace, const struct call *call) {
+    uint64_t id = lookup_build(trace, call->id);
     emit_call(emitter, call);
-    struct value was = value_number(call->id), now = value_number(emitter->calls);
-    struct value id = value_number(
-        database_integer(source, DATABASE_SQL(source, "SELECT id FROM t_build WHERE call = ?", was), 0));
-    emit_notes(emitter, NOTE_BUILD, source,
-               DATABASE_SQL(source, "SELECT id, ?2, program, options FROM t_build WHERE id = ?1", id, now));
-    emit_notes(emitter, NOTE_BUILD_LOG, source,
-               DATABASE_SQL(source, "SELECT id, log FROM t_build WHERE id = ?", id));
-    emit_notes(emitter, NOTE_FILE, source,
-               DATABASE_SQL(source, "SELECT build, number, path, text FROM t_file WHERE build = ?", id));
-    emit_notes(emitter, NOTE_INCLUDE, source,
-               DATABASE_SQL(source, "SELECT build, file, line, target FROM t_include WHERE build = ?", id));
-    emit_notes(emitter, NOTE_GAP, source,
-               DATABASE_SQL(source, "SELECT ?2, reason FROM t_gap WHERE call = ?1", was, now));
+    emit_notes(emitter, trace, NOTE_BUILD, call->id);
+    emit_notes(emitter, trace, NOTE_BUILD_LOG, id);
+    emit_notes(emitter, trace, NOTE_FILE, id);
+    emit_notes(emitter, trace, NOTE_INCLUDE, id);
+    emit_notes(emitter, trace, NOTE_GAP, call->id);
 }
 
-static void create_kernel(struct emitter *emitter, const struct plan *plan, const struct kernel *kernel) {
-    struct database *source = &plan->trace->database;
-    if (!kernel || !plan_needs(plan, OBJECT_KERNEL, kernel->id))
+static void create_kernel(struct emitter *emitter, const struct selection *selection,
+                          const struct kernel *kernel) {
+    if (!kernel || !needs_has(&selection->needs, OBJECT_KERNEL, kernel->id))
         return;
-    struct value id = value_number(kernel->id);
-    emit_notes(emitter, NOTE_KERNEL, source, DATABASE_SQL(source, "SELECT * FROM t_kernel WHERE id = ?", id));
-    emit_notes(emitter, NOTE_PARAMETER, source,
-               DATABASE_SQL(source, "SELECT * FROM t_parameter WHERE kernel = ?", id));
+    emit_notes(emitter, selection->trace, NOTE_KERNEL, kernel->id);
+    emit_notes(emitter, selection->trace, NOTE_PARAMETER, kernel->id);
     EMIT(emitter, API_clCreateKernel, kernel->id, value_number(kernel->program), value_text(kernel->name),
          VALUE_OF_OPAQUE);
 }
 
 /* For the calls that return no object. */
-static bool is_needed_as_it_is(const struct plan *plan, const struct walk *walk) {
+static bool is_needed_as_it_is(const struct selection *selection, const struct walk *walk) {
     const struct call *call = &walk->call;
     const struct kernel *kernel = objects_kernel(&walk->objects, call_number(call, ROLE_KERNEL));
     const struct value *created = &call->outputs[OUTPUT_CREATED];
     for (size_t i = 0; call->function->operation == OP_CREATE && i < value_items(created); i++)
-        if (call_has(call, ROLE_DEVICE) && plan_needs(plan, OBJECT_DEVICE, created->list[i]))
+        if (call_has(call, ROLE_DEVICE) && needs_has(&selection->needs, OBJECT_DEVICE, created->list[i]))
             return true;
     if (call->function->id == API_clSetProgramSpecializationConstant)
-        return plan_needs(plan, OBJECT_PROGRAM, call_number(call, ROLE_PROGRAM));
-    return kernel && plan_needs(plan, OBJECT_KERNEL, kernel->id) &&
+        return needs_has(&selection->needs, OBJECT_PROGRAM, call_number(call, ROLE_PROGRAM));
+    return kernel && needs_has(&selection->needs, OBJECT_KERNEL, kernel->id) &&
            ((call->function->id == API_clSetKernelExecInfo &&
              call_input(call, ROLE_VALUE)->tag == VALUE_BYTES) ||
             (call->function->operation == OP_RELEASE && kernel->references == 1));
 }
 
-void setup_call(struct emitter *emitter, const struct script *script, const struct walk *walk) {
-    const struct plan *plan = script->plan;
-    struct database *source = &plan->trace->database;
+void setup_call(struct emitter *emitter, const struct selection *selection, const struct walk *walk) {
     struct call call = walk->call;
     const struct api_function *function = call.function;
     const struct value *created = &call.outputs[OUTPUT_CREATED];
@@ -139,30 +128,28 @@ void setup_call(struct emitter *emitter, const struct script *script, const stru
         id = call_number(&call, ROLE_PROGRAM);
     }
     for (size_t i = 0; function->id == API_clCreateKernelsInProgram && i < value_items(created); i++)
-        create_kernel(emitter, plan, objects_kernel(&walk->objects, created->list[i]));
-    if (type ? !plan_needs(plan, type, id) : !is_needed_as_it_is(plan, walk))
+        create_kernel(emitter, selection, objects_kernel(&walk->objects, created->list[i]));
+    if (type ? !needs_has(&selection->needs, type, id) : !is_needed_as_it_is(selection, walk))
         return;
-    if (function->positions[ROLE_CALLBACK])
-        memset(&call.inputs[api_position(function, ROLE_CALLBACK)], 0, 2 * sizeof(struct value));
+    call_set(&call, ROLE_CALLBACK, VALUE_OF_NULL);
+    call_set(&call, ROLE_USER_DATA, VALUE_OF_NULL);
     const struct memory *memory = type == OBJECT_MEMORY ? objects_memory(&walk->objects, id) : NULL;
     if (memory) {
-        emit_notes(emitter, NOTE_ADDRESS, source,
-                   DATABASE_SQL(source, "SELECT id, address FROM t_memory WHERE id = ? AND address",
-                                value_number(id)));
+        emit_notes(emitter, selection->trace, NOTE_ADDRESS, id);
         create_memory(emitter, call, memory);
     } else if (function->operation == OP_BUILD) {
-        build(emitter, source, &call);
+        build(emitter, selection->trace, &call);
     } else if (type == OBJECT_PROGRAM) {
-        create_program(emitter, plan->trace, &call);
+        create_program(emitter, selection->trace, &call);
     } else if (type == OBJECT_KERNEL) {
-        create_kernel(emitter, plan, objects_kernel(&walk->objects, id));
-    } else if (type != OBJECT_QUEUE || !table_get(&plan->queues, id)) {
+        create_kernel(emitter, selection, objects_kernel(&walk->objects, id));
+    } else if (type != OBJECT_QUEUE || !table_get(&selection->queues, id)) {
         emit_call(emitter, &call);
     }
 }
 
-void setup_queue(struct emitter *emitter, const struct plan *plan, uint64_t id) {
-    const struct queue *queue = table_get(&plan->queues, id);
+void setup_queue(struct emitter *emitter, const struct selection *selection, uint64_t id) {
+    const struct queue *queue = table_get(&selection->queues, id);
     if (queue && !objects_queue(emit_objects(emitter), id))
         EMIT(emitter, API_clCreateCommandQueue, id, value_number(queue->context), value_number(queue->device),
              value_number(0), VALUE_OF_OPAQUE);

@@ -3,14 +3,15 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "driver/timing.h"
-#include "replay/extract/probe.h"
-#include "tool/message.h"
+#include "core/base/message.h"
+#include "core/device/timing.h"
+#include "replay/run/probe.h"
 
 /* Each guess costs a pass. It starts from a seed at either end of an upload and in its middle, and grows. */
 enum { MOST_SECONDS = 30, SEED = 16, STEP = 4 };
 
-/* What stands in for the bytes on trial. As numbers, the fills are hugely negative, tiny and hugely positive.
+/* What stands in for the bytes on replay. As numbers, the fills are hugely negative, tiny and hugely
+ * positive.
  */
 enum { SCRAMBLED = -1 };
 static const int FILLS[] = {SCRAMBLED, FILL_FIRST, FILL_SECOND, 0x7F};
@@ -75,7 +76,7 @@ bool unused_bytes_same_results(const struct pass *a, const struct pass *b) {
 
 static bool run_masked(const struct search *search, const struct witness *witness, int fill) {
     struct pass_settings settings = witness->settings;
-    struct probe probe = {settings.probe->before, .memories = settings.probe->memories,
+    struct probe probe = {settings.probe->cut, .memories = settings.probe->memories,
                           .scrambles = fill == SCRAMBLED};
     struct pass pass = {0};
     for (const struct upload *u = search->uploads; u < search->uploads + search->count; u++)

@@ -2,7 +2,7 @@
  * program's memory once held, so an extract has the fill in their place. */
 #pragma once
 
-#include "replay/pass.h"
+#include "replay/run/pass.h"
 
 /* One upload of the draft. */
 struct upload {

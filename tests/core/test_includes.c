@@ -1,7 +1,7 @@
 /* Finding and redirecting #include directives. */
-#include "core/build_options.h"
-#include "core/includes.h"
-#include "core/redact.h"
+#include "core/source/build_options.h"
+#include "core/source/includes.h"
+#include "core/source/redact.h"
 #include "tests/core/unit.h"
 
 /* `expected` has LINE:PATH for each #include, with "?" for a path that cannot be told. */

@@ -1,5 +1,5 @@
 /* The words of CLTAPE. */
-#include "core/options.h"
+#include "core/recording/options.h"
 #include "tests/core/unit.h"
 
 static struct buffer rejected;

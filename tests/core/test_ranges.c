@@ -1,5 +1,5 @@
 /* The index of ranges, against a plain array. */
-#include "core/ranges.h"
+#include "core/base/ranges.h"
 #include "tests/core/unit.h"
 
 #include <stdbool.h>

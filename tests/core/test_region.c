@@ -1,5 +1,5 @@
 /* Strided regions. */
-#include "core/region.h"
+#include "core/model/region.h"
 #include "tests/core/unit.h"
 
 /* Two slices of two rows of three bytes. */

@@ -1,6 +1,6 @@
 /* Records back into calls and objects. */
-#include "core/print.h"
-#include "core/stream.h"
+#include "core/api/print.h"
+#include "core/model/stream.h"
 #include "tests/core/unit.h"
 
 struct fixture {

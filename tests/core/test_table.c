@@ -1,5 +1,5 @@
 /* The hash table, against a plain array. */
-#include "core/table.h"
+#include "core/base/table.h"
 #include "tests/core/unit.h"
 
 enum { KEYS = 500 };

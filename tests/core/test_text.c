@@ -1,12 +1,13 @@
 /* A program's text stays text. */
-#include "core/text.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "tests/core/unit.h"
 
 static const char HOSTILE[] = "\"\\</b>\x1B[2J\0\xC3\xA9 \xE9\r\n\t\xC2\x9B";
 
 TEST(json_can_stand_in_a_script_element) {
     struct buffer out = {0};
-    text_json(&out, HOSTILE, sizeof HOSTILE - 1);
+    json_quote(&out, HOSTILE, sizeof HOSTILE - 1);
     assert_text(&out, "\"\\\"\\\\\\u003c/b>\\u001b[2J\\u0000\xC3\xA9 \\u00e9\\u000d\\n\\u0009\\u009b\"");
 }
 

@@ -1,5 +1,5 @@
 /* The encoding of values, which is part of the trace format. */
-#include "core/value.h"
+#include "core/api/value.h"
 #include "tests/core/unit.h"
 
 static const uint64_t LIST[] = {0, 128, UINT64_MAX};

@@ -1,7 +1,7 @@
 /* What the unit tests share. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 #include <setjmp.h>
 #include <stdint.h>

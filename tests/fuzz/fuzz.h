@@ -1,7 +1,7 @@
 /* What the fuzzers share. Each is one function for libFuzzer; seeds.py writes its first inputs. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 #include <stdint.h>
 #include <stdio.h>

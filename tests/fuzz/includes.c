@@ -1,6 +1,7 @@
 /* The scanner of #include directives, and the escaping of source text. Input: OpenCL C. */
-#include "core/includes.h"
-#include "core/text.h"
+#include "core/source/includes.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char *nowhere(void *context, const struct directive *line) {
@@ -45,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     buffer_clear(&out);
     text_plain(&out, text, size, false);
-    text_json(&out, text, size);
+    json_quote(&out, text, size);
     REQUIRE(!has_control_character(&out));
     buffer_free(&out);
     return 0;

@@ -1,7 +1,7 @@
 /* The words of CLTAPE, and the words of build options. Input: the text. */
-#include "core/options.h"
-#include "core/build_options.h"
-#include "core/redact.h"
+#include "core/recording/options.h"
+#include "core/source/build_options.h"
+#include "core/source/redact.h"
 #include "tests/fuzz/fuzz.h"
 
 static void reject(const char *word, size_t length) {

@@ -1,6 +1,6 @@
 /* Stored chunks through the trace reader, into a strided region and out again.
  * Input: struct head, then each stored chunk as a byte of enum lie and a piece. */
-#include "core/element.h"
+#include "core/model/element.h"
 #include "schema/trace.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,7 +1,8 @@
 /* Records through the stream, the model of copies and the printers.
  * Input: for each record, its type in one byte, then its body as a piece. */
-#include "core/print.h"
-#include "core/stream.h"
+#include "core/api/print.h"
+#include "core/model/skipped_copies.h"
+#include "core/model/stream.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sqlite3.h>
@@ -39,9 +40,14 @@ static void print_launch(struct run *run, const struct call *call) {
     for (size_t i = 0; kernel && i < kernel->count; i++)
         argument_print(&run->text, &kernel->arguments[i],
                        objects_memory(objects, argument_memory(&kernel->arguments[i])));
-    struct use use;
-    for (size_t cursor = 0; objects_next_use(objects, kernel, &cursor, &use);)
-        copies_print_use(&run->text, &use, copies_skipped(stream_copies(run->stream), &use).state);
+    struct effects effects = {0};
+    effects_find(&effects, objects, call);
+    EACH_EFFECT (effect, &effects)
+        if (effects.kernel)
+            skipped_copies_print(
+                &run->text, effect,
+                skipped_copies_find(copies_model(stream_copies(run->stream)), effect->memory).state);
+    effects_free(&effects);
 }
 
 static void require_inside(const struct objects *objects, const struct region *region) {

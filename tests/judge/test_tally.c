@@ -1,5 +1,5 @@
 /* The typed comparison of blocks of numbers. */
-#include "judge/tally.h"
+#include "analysis/compare/tally.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "layer/clock.h"
+#include "layer/capture/clock.h"
 #include "tests/core/unit.h"
 
 _Thread_local struct thread thread;

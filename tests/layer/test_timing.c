@@ -1,5 +1,5 @@
 /* Moving a device's times to the host's clock, for clocks and stamps that no CPU driver gives. */
-#include "driver/timing.h"
+#include "core/device/timing.h"
 #include "tests/core/unit.h"
 
 #include <stdlib.h>

@@ -1,11 +1,12 @@
-#include "viewer/activity.h"
+#include "analysis/activity.h"
+#include "core/model/byte_map.h"
 #include "viewer/export/export.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* An object remembers this many separately written ranges, and an edge names this many objects. */
-enum { MAX_RANGES = 32, MAX_NAMED = 3 };
+/* An edge names this many objects. */
+enum { MAX_NAMED = 3 };
 
 struct node {
     char *name;
@@ -23,20 +24,11 @@ struct edge {
     } objects[MAX_NAMED + 1];
 };
 
-/* Which node last wrote which bytes of an object, oldest first. */
-struct writers {
-    size_t count;
-    struct range {
-        uint64_t start, end;
-        size_t node;
-    } ranges[MAX_RANGES];
-};
-
 struct graph {
     struct activity activity;
     struct buffer nodes, edges, key;
     struct table node_numbers, edge_numbers; /* 1 + the index */
-    struct table writers;                    /* by root object */
+    struct byte_map writers;                 /* size_t: the node that last wrote each byte */
 };
 
 /* The index of the item with this key, which is added, zeroed, if it is new. SIZE_MAX if out of memory. */
@@ -88,43 +80,25 @@ static void count_in_edge(struct graph *graph, size_t from, size_t to, const str
     }
 }
 
-static void note_read(struct graph *graph, const struct touch *touch, size_t node) {
-    const struct writers *writers = table_get(&graph->writers, touch->memory->root);
-    uint64_t end = touch->offset + touch->size;
-    for (size_t i = writers ? writers->count : 0; i-- > 0;) {
-        const struct range *range = &writers->ranges[i];
-        if (range->start < end && touch->offset < range->end)
-            count_in_edge(graph, range->node, node, touch->memory);
-        if (range->start <= touch->offset && end <= range->end)
-            break;
+static void note_read(struct graph *graph, const struct effect *effect, size_t node) {
+    EACH_RUN (run, &effect->region) {
+        EACH_SPAN (span, &graph->writers, effect->region.memory, run.start, run.end)
+            if (span.value)
+                count_in_edge(graph, *(size_t *)span.value, node, effect->memory);
     }
 }
 
-static void note_write(struct graph *graph, const struct touch *touch, size_t node) {
-    struct writers *writers = table_get(&graph->writers, touch->memory->root);
-    if (!writers && !(writers = table_add(&graph->writers, touch->memory->root, sizeof *writers)))
-        return;
-    struct range written = {touch->offset, touch->offset + touch->size, node};
-    size_t kept = 0;
-    for (size_t i = writers->count == MAX_RANGES; i < writers->count; i++)
-        if (writers->ranges[i].start < written.start || writers->ranges[i].end > written.end)
-            writers->ranges[kept++] = writers->ranges[i];
-    writers->ranges[kept] = written;
-    writers->count = kept + 1;
-}
-
 static void follow(struct graph *graph) {
-    const struct touch *touches = BUFFER_ITEMS(&graph->activity.touches, struct touch);
-    size_t count = BUFFER_COUNT(&graph->activity.touches, struct touch);
-    size_t node = count || graph->activity.kernel ? count_in_node(graph) : SIZE_MAX;
+    const struct effects *effects = &graph->activity.effects;
+    size_t node = effects->list.size || effects->kernel ? count_in_node(graph) : SIZE_MAX;
     if (node == SIZE_MAX)
         return;
-    for (size_t i = 0; i < count; i++)
-        if (touches[i].access & ACCESS_READ)
-            note_read(graph, &touches[i], node);
-    for (size_t i = 0; i < count; i++)
-        if (touches[i].access & ACCESS_WRITE)
-            note_write(graph, &touches[i], node);
+    EACH_EFFECT (effect, effects)
+        if (effect->access & ACCESS_READ)
+            note_read(graph, effect, node);
+    EACH_EFFECT (effect, effects)
+        if (effect->access & ACCESS_WRITE)
+            byte_map_put_region(&graph->writers, &effect->region, &node);
 }
 
 /* Inside a quoted label, where Graphviz also reads backslash escapes and HTML entities. */
@@ -167,11 +141,11 @@ static void write_edge(FILE *out, const struct edge *edge) {
 }
 
 bool export_dot(struct trace *trace, FILE *out, struct error *error) {
-    struct graph graph = {0};
+    struct graph graph = {.writers.value_size = sizeof(size_t)};
     for (activity_start(&graph.activity, trace); activity_next(&graph.activity);)
         follow(&graph);
     activity_end(&graph.activity);
-    if (graph.nodes.failed || graph.edges.failed)
+    if (graph.nodes.failed || graph.edges.failed || graph.writers.failed)
         error_set(&trace->database.error, "%s: out of memory", trace->database.path);
 
     fputs("digraph flow {\n"
@@ -191,6 +165,6 @@ bool export_dot(struct trace *trace, FILE *out, struct error *error) {
     buffer_free(&graph.key);
     table_free(&graph.node_numbers, NULL);
     table_free(&graph.edge_numbers, NULL);
-    table_free(&graph.writers, free);
+    byte_map_free(&graph.writers);
     return trace_ok(trace, error);
 }

@@ -1,10 +1,11 @@
 /* Version 1.0 of NumPy's format: a magic string, a Python dictionary, then the packed numbers. */
-#include "core/element.h"
-#include "core/options.h"
-#include "tool/message.h"
+#include "analysis/recall.h"
+#include "core/base/message.h"
+#include "core/model/element.h"
+#include "core/recording/options.h"
+#include "schema/lookup.h"
 #include "viewer/export/export.h"
 #include "viewer/export/folder.h"
-#include "viewer/export/recall.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,93 +13,81 @@
 struct array {
     char name[96];
     struct memory memory;
-    struct region region; /* its offset counts from the start of its recollection */
+    struct region region; /* in the storage */
     struct element element;
+    enum recall_time time;
 };
 
-/* Two lists of the same length. */
-struct arrays {
-    struct buffer arrays, recollections;
-};
-
-static void add(struct arrays *all, const char *name, const char *suffix, const struct memory *memory,
-                struct region region, const char *type, bool after) {
-    struct recollection wanted = {memory->root, memory->offset + region.offset, region_span(&region),
-                                  .after = after};
-    struct array array = {.memory = *memory, .region = region};
-    if (!wanted.size)
-        return;
-    array.region.offset = 0;
+static void add(struct buffer *arrays, const char *name, const char *suffix, const struct effect *effect,
+                const char *type, enum recall_time time) {
+    const struct memory *memory = effect->memory;
+    struct array array = {.memory = *memory, .region = effect->region, .time = time};
     array.element = memory->kind == MEMORY_IMAGE ? element_from_image(memory) : element_from_name(type);
     snprintf(array.name, sizeof array.name, "%s%s.npy", name, suffix);
-    buffer_append(&all->arrays, &array, sizeof array);
-    buffer_append(&all->recollections, &wanted, sizeof wanted);
+    if (region_size(&array.region))
+        buffer_append(arrays, &array, sizeof array);
 }
 
-static void add_use(struct arrays *all, const struct use *use) {
-    const struct argument *argument = use->argument;
-    struct region region = transfer_whole(use->memory);
+static void add_reached(struct buffer *arrays, struct effect effect) {
+    const struct argument *argument = effect.argument;
+    const struct memory *memory = effect.memory;
+    const char *type = argument ? argument->type : NULL;
     struct buffer name = {0};
     if (argument) {
-        buffer_printf(&name, "%" PRIu64 "_", use->index);
+        buffer_printf(&name, "%" PRIu64 "_", effect.index);
         folder_word(&name, argument->name && *argument->name ? argument->name : "argument");
     } else {
-        folder_word(&name, memory_name(use->memory->kind, use->memory->id).text);
+        folder_word(&name, memory_name(memory->kind, memory->id).text);
     }
-    if (argument && argument->offset && argument->offset <= use->memory->size)
-        region = region_linear(region.memory, argument->offset, use->memory->size - argument->offset);
-    for (int after = 0; after < 2; after++)
-        if (use->access & (after ? ACCESS_WRITE : ACCESS_READ))
-            add(all, buffer_text(&name), after ? ".out" : ".in", use->memory, region,
-                argument ? argument->type : NULL, after);
+    if (argument && argument->offset && argument->offset <= memory->size)
+        effect = effect_on(memory, region_linear(0, argument->offset, memory->size - argument->offset),
+                           effect.access);
+    if (effect.access & ACCESS_READ)
+        add(arrays, buffer_text(&name), ".in", &effect, type, RECALL_BEFORE);
+    if (effect.access & ACCESS_WRITE)
+        add(arrays, buffer_text(&name), ".out", &effect, type, RECALL_AFTER);
     buffer_free(&name);
 }
 
 /* A transfer is named and typed after the first kernel parameter that its object is given to. */
-static void add_transfer(struct arrays *all, struct trace *trace, const struct objects *objects,
-                         const struct transfer *transfer) {
-    const struct region *region = transfer->dst.memory ? &transfer->dst : &transfer->src;
-    const struct memory *memory = objects_memory(objects, region->memory);
+static void add_transfer(struct buffer *arrays, struct trace *trace, const struct effects *effects) {
+    const struct effect *effect = effects->destination.memory ? &effects->destination : &effects->source;
+    const struct memory *memory = effect->memory, *source = effects->source.memory;
     struct buffer name = {0};
-    if (!memory)
-        return;
-    sqlite3_stmt *row = DATABASE_SQL(
-        &trace->database,
-        "SELECT p.name, p.type FROM t_argset a CROSS JOIN t_binding i ON i.binding = a.binding"
-        " CROSS JOIN t_bound b ON b.id = i.bound JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx"
-        " WHERE b.memory IN (?, ?) AND p.name <> '' ORDER BY b.memory <> ?, a.id",
-        value_number(transfer->src.memory), value_number(transfer->dst.memory), value_number(memory->id));
+    sqlite3_stmt *row = lookup_first_parameter(trace, memory->id, source ? source->id : 0);
     bool bound = database_step(&trace->database, row);
     folder_word(&name, bound ? (const char *)sqlite3_column_text(row, 0)
                              : memory_name(memory->kind, memory->id).text);
-    add(all, buffer_text(&name), "", memory, *region,
-        bound ? (const char *)sqlite3_column_text(row, 1) : NULL, true);
+    add(arrays, buffer_text(&name), "", effect, bound ? (const char *)sqlite3_column_text(row, 1) : NULL,
+        RECALL_AFTER);
     buffer_free(&name);
 }
 
-static bool list_arrays(struct trace *trace, uint64_t id, struct arrays *all, struct error *error) {
+static bool list_arrays(struct trace *trace, uint64_t id, struct buffer *arrays, struct error *error) {
     struct walk walk;
+    struct effects effects = {0};
     const struct call *call = &walk.call;
-    struct transfer transfer;
-    struct use use;
     for (walk_start(&walk, trace, 0); call->id < id && walk_next(&walk);)
         continue;
-    if (!trace_ok(trace, error) || call->id != id) {
+    if (!trace_ok(trace, error) || call->id != id)
         error_set(error, "%s has no call %" PRIu64, trace->database.path, id);
-    } else if (call->returned && call->status != CL_SUCCESS) {
+    else if (!call_accepted(call))
         error_set(error, "call %" PRIu64 " (%s) failed, so it touched no memory", id, call->function->name);
-    } else if (call->function->operation == OP_LAUNCH) {
-        const struct kernel *kernel = objects_kernel(&walk.objects, call_number(call, ROLE_KERNEL));
-        for (size_t cursor = 0; objects_next_use(&walk.objects, kernel, &cursor, &use);)
-            add_use(all, &use);
-    } else if (objects_transfer(&walk.objects, call, &transfer)) {
-        add_transfer(all, trace, &walk.objects, &transfer);
+    else
+        effects_find(&effects, &walk.objects, call);
+
+    if (effects.kernel) {
+        EACH_EFFECT (effect, &effects)
+            add_reached(arrays, *effect);
+    } else if (effects.list.size) {
+        add_transfer(arrays, trace, &effects);
     }
-    if (all->arrays.failed || all->recollections.failed)
+    if (arrays->failed)
         error_set(error, "out of memory");
-    else if (call->id == id && !all->arrays.size)
+    else if (call->id == id && !arrays->size)
         error_set(error, "call %" PRIu64 " (%s) reads and writes no memory: choose a launch or a transfer",
                   id, call->function->name);
+    effects_free(&effects);
     walk_end(&walk);
     return !error_is_set(error);
 }
@@ -134,53 +123,62 @@ static void put_header(const struct array *array, FILE *out) {
     buffer_free(&header);
 }
 
-static void write_array(const struct folder *folder, const struct array *array,
-                        const struct recollection *from, uint64_t call, struct buffer *notes) {
-    const struct region *region = &array->region;
-    uint64_t counts[RECALL_LOST + 1] = {0}, size = region_size(region);
-    for (uint64_t row = 0; from->states && row < size; row += region->width)
-        for (uint64_t at = region_locate(region, row), end = at + region->width; at < end; at++)
-            counts[from->states[at]]++;
-    if (counts[RECALL_KNOWN] + counts[RECALL_UNWRITTEN] < size) {
+/* Writes the array's numbers to `out`, and counts its bytes by their state. */
+static void put_numbers(const struct recall *recall, const struct array *array, FILE *out, uint64_t *counts) {
+    enum { PIECE = 1 << 20 };
+    unsigned char *bytes = message_allocate(PIECE), *states = message_allocate(PIECE);
+    EACH_RUN (run, &array->region) {
+        for (uint64_t at = run.start, size; at < run.end && !counts[RECALL_UNKNOWN]; at += size) {
+            size = run.end - at < PIECE ? run.end - at : PIECE;
+            memset(bytes, 0, size);
+            recall_load(recall, array->time, array->region.memory, at, size, bytes, states);
+            for (size_t i = 0; i < size; i++)
+                counts[states[i]]++;
+            fwrite(bytes, 1, size, out);
+        }
+    }
+    free(bytes);
+    free(states);
+}
+
+static void write_array(const struct folder *folder, const struct recall *recall, const struct array *array,
+                        struct buffer *notes) {
+    uint64_t counts[RECALL_DERIVED + 1] = {0};
+    FILE *out = folder_open(folder, array->name);
+    if (!out)
+        return;
+    put_header(array, out);
+    put_numbers(recall, array, out, counts);
+    folder_close(folder, out);
+    if (trace_ok(folder->trace, folder->error) && counts[RECALL_UNKNOWN])
         error_set(folder->error,
                   "the trace lacks what %s held %s call %" PRIu64
                   " (%s): export from the trace that `cltape replay %s -o NEW.cltape --snapshots` writes",
-                  memory_name(array->memory.kind, array->memory.id).text, from->after ? "after" : "before",
-                  call, array->name, folder->trace->database.path);
-        return;
-    }
+                  memory_name(array->memory.kind, array->memory.id).text,
+                  array->time == RECALL_AFTER ? "after" : "before", recall->first, array->name,
+                  folder->trace->database.path);
     if (counts[RECALL_UNWRITTEN])
         buffer_printf(notes, "%s%s has zeros for %" PRIu64 " bytes that nothing had written",
                       notes->size ? "; " : "", array->name, counts[RECALL_UNWRITTEN]);
-    FILE *out = folder_open(folder, array->name);
-    if (out)
-        put_header(array, out);
-    for (uint64_t row = 0; out && row < size; row += region->width)
-        fwrite(from->bytes + region_locate(region, row), 1, region->width, out);
-    folder_close(folder, out);
 }
 
 bool export_npy(struct trace *trace, uint64_t call, const char *path, struct error *error) {
-    struct arrays all = {0};
-    struct buffer notes = {0};
+    struct recall recall = {trace, .first = call, .last = call};
+    struct buffer arrays = {0}, notes = {0};
     if (trace_options(trace) & OPTION_NO_DATA)
         return error_set(error, "cannot export %s: it was recorded with no_data", trace->database.path);
-    bool listed = list_arrays(trace, call, &all, error);
-    struct recollection *recollections = BUFFER_ITEMS(&all.recollections, struct recollection);
-    size_t count = BUFFER_COUNT(&all.recollections, struct recollection);
-    if (listed)
-        recall(trace, call, recollections, count);
-    for (size_t i = 0; i < count; i++) {
-        if (trace_ok(trace, error) && !error_is_set(error))
-            write_array(&(struct folder){path, trace, error}, &BUFFER_ITEMS(&all.arrays, struct array)[i],
-                        &recollections[i], call, &notes);
-        free(recollections[i].bytes);
-        free(recollections[i].states);
+    if (list_arrays(trace, call, &arrays, error)) {
+        BUFFER_EACH (const struct array, array, &arrays)
+            table_put(&recall.storages, array->region.memory, &recall);
+        recall_find(&recall);
+        trace_ok(trace, error);
     }
+    BUFFER_EACH (const struct array, array, &arrays)
+        write_array(&(struct folder){path, trace, error}, &recall, array, &notes);
     if (notes.size && !error_is_set(error))
         message_note("%s", notes.data);
+    recall_free(&recall);
     buffer_free(&notes);
-    buffer_free(&all.arrays);
-    buffer_free(&all.recollections);
+    buffer_free(&arrays);
     return !error_is_set(error);
 }

@@ -1,5 +1,7 @@
-#include "core/print.h"
-#include "viewer/activity.h"
+#include "analysis/activity.h"
+#include "core/api/print.h"
+#include "core/base/json.h"
+#include "schema/lookup.h"
 #include "viewer/export/export.h"
 
 #include <inttypes.h>
@@ -25,44 +27,51 @@ struct perfetto {
     struct database *database;
     FILE *out;
     struct buffer event, text;
+    struct json json;                     /* writes to `event` */
     struct table threads, queues, events; /* itself; struct queue_tracks; struct place */
     uint64_t flows, tracks;
     bool has_events;
 };
 
-static void put_text(struct perfetto *p, const char *text) {
-    text_json(&p->event, text, strlen(text));
-}
-
 static void put_time(struct perfetto *p, const char *key, int64_t nanoseconds) {
-    buffer_printf(&p->event, ",\"%s\":%" PRId64 ".%03d", key, nanoseconds / 1000, (int)(nanoseconds % 1000));
+    json_item(p->json, key);
+    buffer_printf(&p->event, "%" PRId64 ".%03d", nanoseconds / 1000, (int)(nanoseconds % 1000));
 }
 
 static void begin_event(struct perfetto *p, char phase, const char *name, const char *category,
                         struct place place) {
-    buffer_printf(&p->event, "%s{\"ph\":\"%c\",\"name\":", p->has_events ? ",\n" : "", phase);
-    put_text(p, name);
-    buffer_printf(&p->event, ",\"cat\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64, category, place.process,
-                  place.track);
+    buffer_puts(&p->event, p->has_events ? ",\n" : "");
+    json_open(p->json, NULL, '{');
+    json_bytes(p->json, "ph", &phase, 1);
+    json_text(p->json, "name", name);
+    json_text(p->json, "cat", category);
+    json_number(p->json, "pid", place.process);
+    json_number(p->json, "tid", place.track);
     put_time(p, "ts", place.time);
     p->has_events = true;
 }
 
-static void end_event(struct perfetto *p, const char *ending) {
-    buffer_puts(&p->event, ending);
+static void end_event(struct perfetto *p) {
+    json_close(p->json, '}');
     if (p->event.failed)
         error_set(&p->database->error, "%s: out of memory", p->database->path);
     fwrite(buffer_text(&p->event), 1, p->event.size, p->out);
     buffer_clear(&p->event);
 }
 
+/* Adds what is in `text`, and clears that. */
+static void put_text(struct perfetto *p, const char *key) {
+    json_text(p->json, key, buffer_text(&p->text));
+    buffer_clear(&p->text);
+}
+
 /* Gives a process or a track the name in `text`. */
 static void write_name(struct perfetto *p, const char *what, uint64_t process, uint64_t track) {
     begin_event(p, 'M', what, "name", (struct place){process, track, 0});
-    buffer_puts(&p->event, ",\"args\":{\"name\":");
-    put_text(p, buffer_text(&p->text));
-    end_event(p, "}}");
-    buffer_clear(&p->text);
+    json_open(p->json, "args", '{');
+    put_text(p, "name");
+    json_close(p->json, '}');
+    end_event(p);
 }
 
 static void write_processes(struct perfetto *p) {
@@ -82,49 +91,43 @@ static void write_processes(struct perfetto *p) {
 static void write_flow(struct perfetto *p, const char *name, struct place from, struct place to) {
     p->flows++;
     begin_event(p, 's', name, "flow", from);
-    buffer_printf(&p->event, ",\"id\":%" PRIu64 "}", p->flows);
+    json_number(p->json, "id", p->flows);
+    end_event(p);
     begin_event(p, 'f', name, "flow", to);
-    buffer_printf(&p->event, ",\"id\":%" PRIu64, p->flows);
-    end_event(p, ",\"bp\":\"e\"}");
+    json_number(p->json, "id", p->flows);
+    json_text(p->json, "bp", "e");
+    end_event(p);
 }
 
 static void put_status(struct perfetto *p, cl_int status, const char *instead) {
-    buffer_puts(&p->event, ",\"status\":\"");
     if (instead)
-        buffer_puts(&p->event, instead);
+        buffer_puts(&p->text, instead);
     else
-        print_constant(&p->event, status);
-    buffer_puts(&p->event, "\"");
+        print_constant(&p->text, status);
+    put_text(p, "status");
 }
 
 static void put_kernel_arguments(struct perfetto *p, const struct kernel *kernel) {
-    buffer_puts(&p->event, ",\"kernel_arguments\":{");
+    json_open(p->json, "kernel_arguments", '{');
     for (size_t i = 0; i < kernel->count; i++) {
         const struct argument *argument = &kernel->arguments[i];
-        buffer_puts(&p->event, i ? "," : "");
-        if (argument->name)
-            put_text(p, argument->name);
-        else
-            buffer_printf(&p->event, "\"%zu\"", i);
+        char index[24];
+        snprintf(index, sizeof index, "%zu", i);
         argument_print(&p->text, argument,
                        objects_memory(&p->activity.walk.objects, argument_memory(argument)));
-        buffer_puts(&p->event, ":");
-        put_text(p, buffer_text(&p->text));
-        buffer_clear(&p->text);
+        put_text(p, argument->name ? argument->name : index);
     }
-    buffer_puts(&p->event, "}");
+    json_close(p->json, '}');
 }
 
 static void put_copy(struct perfetto *p, const struct activity_copy *copy) {
     if (!copy->present)
         return;
-    buffer_printf(&p->event,
-                  ",\"bytes\":%" PRIu64 ",\"wasted_bytes\":%" PRIu64 ",\"elided_bytes\":%" PRIu64
-                  ",\"verdict\":",
-                  copy->bytes, copy->wasted, copy->elided);
-    put_text(p, copy->verdict);
-    buffer_puts(&p->event, ",\"reason\":");
-    put_text(p, copy->reason);
+    json_number(p->json, "bytes", copy->bytes);
+    json_number(p->json, "wasted_bytes", copy->wasted);
+    json_number(p->json, "elided_bytes", copy->elided);
+    json_text(p->json, "verdict", copy->waste);
+    json_text(p->json, "reason", copy->reason);
 }
 
 static struct place write_call(struct perfetto *p) {
@@ -145,13 +148,15 @@ static struct place write_call(struct perfetto *p) {
     free(mark);
     if (call->returned)
         put_time(p, "dur", activity->returned - activity->entered);
-    buffer_printf(&p->event, ",\"args\":{\"call\":%" PRIu64, call->id);
+    json_open(p->json, "args", '{');
+    json_number(p->json, "call", call->id);
     put_status(p, call->status, call->returned ? NULL : activity_unreturned(&p->activity));
     if (!activity->queue)
         put_copy(p, &activity->copy);
-    buffer_puts(&p->event, ",\"arguments\":");
+    json_item(p->json, "arguments");
     print_arguments_json(&p->event, call);
-    end_event(p, "}}");
+    json_close(p->json, '}');
+    end_event(p);
     return place;
 }
 
@@ -188,8 +193,9 @@ static struct place write_command(struct perfetto *p, struct place call_place) {
         return call_place;
     begin_event(p, 'X', activity->name, activity_kind_name(activity->kind), place);
     put_time(p, "dur", activity->finished - activity->started);
-    buffer_printf(&p->event, ",\"args\":{\"call\":%" PRIu64 ",\"timed\":%s", call->id,
-                  activity->timed ? "true" : "false");
+    json_open(p->json, "args", '{');
+    json_number(p->json, "call", call->id);
+    json_bool(p->json, "timed", activity->timed);
     put_status(p, activity->status,
                !activity->ended   ? "not seen to complete"
                : activity->status ? NULL
@@ -197,7 +203,8 @@ static struct place write_command(struct perfetto *p, struct place call_place) {
     put_copy(p, &activity->copy);
     if (activity->kernel)
         put_kernel_arguments(p, activity->kernel);
-    end_event(p, "}}");
+    json_close(p->json, '}');
+    end_event(p);
 
     write_flow(p, "enqueue", call_place, place);
     const struct value *waits = call_input(call, ROLE_WAIT_LIST);
@@ -221,19 +228,22 @@ static void write_activity(struct perfetto *p) {
 }
 
 static void write_memory_counter(struct perfetto *p, struct trace *trace) {
-    sqlite3_stmt *row = activity_memory_in_use(trace);
+    sqlite3_stmt *row = lookup_memory_in_use(trace);
     while (database_step(p->database, row)) {
         begin_event(
             p, 'C', "device memory", "memory",
             (struct place){HOST_PROCESS, 0, activity_time(&p->activity, sqlite3_column_int64(row, 0))});
-        buffer_printf(&p->event, ",\"args\":{\"bytes\":%lld", sqlite3_column_int64(row, 1));
-        end_event(p, "}}");
+        json_open(p->json, "args", '{');
+        json_signed(p->json, "bytes", sqlite3_column_int64(row, 1));
+        json_close(p->json, '}');
+        end_event(p);
     }
 }
 
 bool export_perfetto(struct trace *trace, FILE *out, struct error *error) {
     /* Queues are numbered past the kernel's largest thread id. */
     struct perfetto p = {.database = &trace->database, .out = out, .tracks = 1 << 23};
+    p.json = json_compact(&p.event);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
     write_processes(&p);
     for (activity_start(&p.activity, trace); activity_next(&p.activity);)

@@ -1,3 +1,4 @@
+#include "schema/lookup.h"
 #include "viewer/export/export.h"
 #include "viewer/export/folder.h"
 
@@ -10,8 +11,7 @@ bool export_sources(struct trace *trace, uint64_t call, const char *path, struct
     (void)call;
     struct folder folder = {path, trace, error};
     sources_each(trace, put_sources, &folder);
-    bool has_source = database_integer(
-        &trace->database, DATABASE_QUERY(&trace->database, "SELECT 1 FROM t_source WHERE text NOTNULL"), 0);
+    bool has_source = database_step(&trace->database, lookup_source_sizes(trace));
     if (trace_ok(trace, error) && !has_source)
         error_set(error,
                   "%s holds no source; if the program loads cached binaries, record it with --force-source",

@@ -1,7 +1,5 @@
 #include "viewer/page/data.h"
 
-#include "core/text.h"
-
 #include <math.h>
 
 enum { LONGEST_CELL = 16 << 10 };
@@ -26,92 +24,86 @@ uint64_t data_note(struct page_data *data, struct buffer *note, size_t *allowanc
     return number;
 }
 
-static void put_key(struct buffer *out, const char *key) {
-    bool first = out->size && out->data[out->size - 1] == '{';
-    buffer_puts(out, first ? "\"" : ",\"");
-    buffer_puts(out, key);
-    buffer_puts(out, "\":");
+void data_text(struct json json, const char *key, const char *text) {
+    if (text && *text)
+        json_text(json, key, text);
 }
 
-void data_text(struct buffer *out, const char *key, const char *text) {
-    if (text && *text) {
-        put_key(out, key);
-        text_json(out, text, strlen(text));
-    }
+void data_number(struct json json, const char *key, double number) {
+    if (number != 0 && isfinite(number))
+        json_real(json, key, number);
 }
 
-void data_number(struct buffer *out, const char *key, double number) {
-    if (number != 0 && isfinite(number)) {
-        put_key(out, key);
-        buffer_printf(out, "%.17g", number);
-    }
+static void put_json(struct json json, const char *key, sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    json_item(json, key);
+    buffer_puts(json.out, text ? text : "null");
 }
 
-static void put_object(struct buffer *out, sqlite3_stmt *row) {
-    buffer_puts(out, "{");
+static void put_text(struct json json, const char *key, sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    size_t size = text ? sqlite3_column_bytes(row, column) : 0;
+    struct buffer cell = {0};
+    buffer_append(&cell, text, size < LONGEST_CELL ? size : LONGEST_CELL);
+    buffer_puts(&cell, size > LONGEST_CELL ? " [cut short]" : "");
+    json_bytes(json, key, cell.data, cell.size);
+    buffer_free(&cell);
+}
+
+static void put_object(struct json json, sqlite3_stmt *row) {
+    json_open(json, NULL, '{');
     for (int i = 0; i < sqlite3_column_count(row); i++) {
         int type = sqlite3_column_type(row, i);
-        if (type == SQLITE_NULL || (type == SQLITE_FLOAT && !isfinite(sqlite3_column_double(row, i))))
-            continue;
-        put_key(out, sqlite3_column_name(row, i));
-        const char *text = (const char *)sqlite3_column_text(row, i);
-        size_t size = text ? sqlite3_column_bytes(row, i) : 0;
-        if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
-            buffer_append(out, text, size);
-            continue;
-        }
-        text_json(out, text, size < LONGEST_CELL ? size : LONGEST_CELL);
-        if (size > LONGEST_CELL && !out->failed) {
-            out->size--; /* back inside the quotes */
-            buffer_puts(out, " [cut short]\"");
-        }
+        if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+            put_text(json, sqlite3_column_name(row, i), row, i);
+        else if (type != SQLITE_NULL && isfinite(sqlite3_column_double(row, i)))
+            put_json(json, sqlite3_column_name(row, i), row, i);
     }
-    buffer_puts(out, "}");
+    json_close(json, '}');
 }
 
-static void put_json(struct buffer *out, sqlite3_stmt *row) {
-    struct value json = database_column(row, 0);
-    buffer_append(out, json.bytes, value_size(&json));
+static void put_item(struct json json, sqlite3_stmt *row) {
+    put_json(json, NULL, row, 0);
 }
 
-static void put_rows(struct buffer *out, struct database *database, sqlite3_stmt *rows, size_t allowance,
-                     void (*put_row)(struct buffer *, sqlite3_stmt *)) {
-    buffer_puts(out, "{\"rows\":[");
-    size_t start = out->size, omitted = 0;
+static void put_rows(struct json json, const char *key, struct database *database, sqlite3_stmt *rows,
+                     size_t allowance, void (*put_row)(struct json, sqlite3_stmt *)) {
+    json_open(json, key, '{');
+    json_open(json, "rows", '[');
+    size_t start = json.out->size, omitted = 0;
     while (database_step(database, rows)) {
-        if (out->size - start > allowance) {
+        if (json.out->size - start > allowance)
             omitted++;
-            continue;
-        }
-        buffer_puts(out, out->size > start ? "," : "");
-        put_row(out, rows);
+        else
+            put_row(json, rows);
     }
-    buffer_printf(out, "],\"omitted\":%zu}", omitted);
+    json_close(json, ']');
+    json_number(json, "omitted", omitted);
+    json_close(json, '}');
 }
 
-void data_rows(struct buffer *out, const char *key, struct database *database, sqlite3_stmt *rows,
+void data_rows(struct json json, const char *key, struct database *database, sqlite3_stmt *rows,
                size_t allowance) {
-    put_key(out, key);
-    put_rows(out, database, rows, allowance, put_object);
+    put_rows(json, key, database, rows, allowance, put_object);
 }
 
 /* SQLite writes `<` as it is. */
 #define EACH_MEMBER "SELECT replace(json_quote(value), '<', '\\u003c'), key, type = 'array' FROM json_each(?)"
 
-void data_report(struct buffer *out, const char *key, struct database *database, const char *json,
+void data_report(struct json json, const char *key, struct database *database, const char *report,
                  size_t allowance) {
-    put_key(out, key);
-    buffer_puts(out, "{");
-    sqlite3_stmt *member = DATABASE_SQL(database, EACH_MEMBER, value_text(json));
+    json_open(json, key, '{');
+    sqlite3_stmt *member = DATABASE_SQL(database, EACH_MEMBER, value_text(report));
     while (database_step(database, member)) {
-        put_key(out, (const char *)sqlite3_column_text(member, 1));
+        const char *name = (const char *)sqlite3_column_text(member, 1);
         if (sqlite3_column_int(member, 2))
-            put_rows(out, database, DATABASE_SQL(database, EACH_MEMBER " items", database_column(member, 0)),
-                     allowance, put_json);
+            put_rows(json, name, database,
+                     DATABASE_SQL(database, EACH_MEMBER " items", database_column(member, 0)), allowance,
+                     put_item);
         else
-            put_json(out, member);
+            put_json(json, name, member, 0);
     }
-    buffer_puts(out, "}");
+    json_close(json, '}');
 }
 
 void data_pack(struct buffer *out, int64_t number) {

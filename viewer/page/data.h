@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/base/json.h"
 #include "schema/trace.h"
 
 /* A zeroed struct is empty. */
@@ -17,19 +18,17 @@ void data_free(struct page_data *data);
  * taken from `*allowance`; if that is too small, the result is 0. */
 uint64_t data_note(struct page_data *data, struct buffer *note, size_t *allowance);
 
-/* Appends `,"key":"text"`, unless the text is NULL or empty. */
-void data_text(struct buffer *out, const char *key, const char *text);
+/* These add a member to the open object, unless the text is NULL or empty, or the number 0 or not finite. */
+void data_text(struct json json, const char *key, const char *text);
+void data_number(struct json json, const char *key, double number);
 
-/* Appends `,"key":number`, unless the number is 0 or not finite. */
-void data_number(struct buffer *out, const char *key, double number);
-
-/* Appends `,"key":{"rows":[...],"omitted":N}`, with as many rows as take about `allowance` bytes. Each is an
- * object without its NULLs, and long texts are cut. */
-void data_rows(struct buffer *out, const char *key, struct database *database, sqlite3_stmt *rows,
+/* Adds {"rows":[...],"omitted":N}, with as many rows as take about `allowance` bytes. Each is an object
+ * without its NULLs, and long texts are cut. */
+void data_rows(struct json json, const char *key, struct database *database, sqlite3_stmt *rows,
                size_t allowance);
 
-/* Appends `,"key":` and a report's JSON object, with each of its arrays in the form of data_rows(). */
-void data_report(struct buffer *out, const char *key, struct database *database, const char *json,
+/* Adds a report's JSON object, with each of its arrays in the form of data_rows(). */
+void data_report(struct json json, const char *key, struct database *database, const char *report,
                  size_t allowance);
 
 /* Appends a number to a string of them, in the base 64 VLQ of source maps. Its magnitude is below 2^52. */

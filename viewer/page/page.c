@@ -1,10 +1,13 @@
 #include "viewer/page/page.h"
 
-#include "judge/diff.h"
+#include "analysis/compare/diff.h"
 #include "schema/anonymous.h"
+#include "schema/conclusions.h"
+#include "schema/lookup.h"
 #include "viewer/page/timeline.h"
-#include "viewer/summary.h"
-#include "viewer/waste.h"
+#include "viewer/reports/judgement_text.h"
+#include "viewer/reports/summary.h"
+#include "viewer/reports/wasted_copies.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -26,6 +29,7 @@ enum {
 
 struct page {
     struct page_data data;
+    struct json json; /* writes to `data` */
     size_t count, for_sources;
     uint64_t differing_call;
     bool anonymous;
@@ -44,11 +48,7 @@ static const struct {
      "         total(iif(direction = 'from_device', bytes, 0)) AS downloaded, total(wasted_bytes) AS wasted"
      "  FROM copies GROUP BY memory) ON memory = m.id ORDER BY bytes DESC, id",
      FOR_MEMORY},
-    {"programs",
-     "SELECT p.id, call_id, options, log, status, end_ns - start_ns AS duration_ns, kernels"
-     " FROM programs p LEFT JOIN calls c ON c.id = call_id LEFT JOIN ("
-     "  SELECT build, group_concat(DISTINCT name) AS kernels FROM t_kernel GROUP BY build) ON build = p.id",
-     FOR_PROGRAMS},
+
 };
 
 /* Among hundreds of traces, each still gets the first rows of its tables. */
@@ -70,12 +70,12 @@ static bool begin_printing(struct printed *printed, struct error *error) {
 
 static void add_printed(struct page *page, const char *key, struct printed *printed, struct trace *trace) {
     fclose(printed->stream);
-    data_report(&page->data.json, key, &trace->database, printed->text, share(page, FOR_EACH_OTHER_TABLE));
+    data_report(page->json, key, &trace->database, printed->text, share(page, FOR_EACH_OTHER_TABLE));
     free(printed->text);
 }
 
 static struct trace *open_trace(const struct page *page, const char *path, struct error *error) {
-    struct trace *trace = trace_open(path, error);
+    struct trace *trace = conclusions_open(path, error);
     if (trace && page->anonymous)
         anonymous_read(trace);
     return trace;
@@ -89,28 +89,29 @@ static void add_reports(struct page *page, const char *name, struct trace *trace
         add_printed(page, "summary", &printed, trace);
     }
     if (begin_printing(&printed, error)) {
-        waste_print(trace, printed.stream, true, &(struct error){0});
+        wasted_copies_print(trace, printed.stream, true, &(struct error){0});
         add_printed(page, "waste", &printed, trace);
     }
 }
 
 static void add_sources(struct page *page, struct database *database) {
-    struct buffer *out = &page->data.json, note = {0};
+    struct json json = page->json;
+    struct buffer note = {0};
     sqlite3_stmt *row =
         DATABASE_QUERY(database, "SELECT id, NULL, source FROM programs WHERE source IS NOT NULL"
                                  " UNION ALL SELECT program, path, source FROM includes");
-    buffer_puts(out, ",\"sources\":[");
-    size_t start = out->size;
-    while (out->size - start < share(page, FOR_EACH_OTHER_TABLE) && database_step(database, row)) {
+    json_open(json, "sources", '[');
+    size_t start = json.out->size;
+    while (json.out->size - start < share(page, FOR_EACH_OTHER_TABLE) && database_step(database, row)) {
         struct value text = database_column(row, 2);
-        text_json(&note, text.bytes, value_size(&text));
-        buffer_puts(out, out->size > start ? ",{" : "{");
-        data_number(out, "program", sqlite3_column_double(row, 0));
-        data_text(out, "path", (const char *)sqlite3_column_text(row, 1));
-        data_number(out, "text", (double)data_note(&page->data, &note, &page->for_sources));
-        buffer_puts(out, "}");
+        json_quote(&note, text.bytes, value_size(&text));
+        json_open(json, NULL, '{');
+        data_number(json, "program", sqlite3_column_double(row, 0));
+        data_text(json, "path", (const char *)sqlite3_column_text(row, 1));
+        data_number(json, "text", (double)data_note(&page->data, &note, &page->for_sources));
+        json_close(json, '}');
     }
-    buffer_puts(out, "]");
+    json_close(json, ']');
     buffer_free(&note);
 }
 
@@ -120,35 +121,36 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
         return false;
     const char *name = page->anonymous ? basename(path) : path;
     struct database *database = &trace->database;
-    struct buffer *out = &page->data.json;
-    size_t start = out->size, room = share(page, FOR_TIMELINE_AND_TABLES);
-    buffer_puts(out, "{");
-    data_text(out, "file", name);
-    data_number(out, "startUnixNs", (double)trace_integer(trace, "start_unix_ns", 0));
+    struct json json = page->json;
+    size_t start = json.out->size, room = share(page, FOR_TIMELINE_AND_TABLES);
+    json_open(json, NULL, '{');
+    data_text(json, "file", name);
+    json_signed(json, "startUnixNs", trace_integer(trace, "start_unix_ns", 0));
     add_reports(page, name, trace);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
-        data_rows(out, TABLES[i].key, database, DATABASE_QUERY(database, TABLES[i].sql),
+        data_rows(json, TABLES[i].key, database, DATABASE_QUERY(database, TABLES[i].sql),
                   share(page, TABLES[i].allowance));
+    data_rows(json, "programs", database, lookup_builds(trace), share(page, FOR_PROGRAMS));
     add_sources(page, database);
     struct previews previews = {0};
-    timeline_write(&page->data, trace, &previews, room - MIN(out->size - start, room / 2));
+    timeline_write(&page->data, trace, &previews, room - MIN(json.out->size - start, room / 2));
     previews_write(&previews, &page->data, trace, page->differing_call, share(page, FOR_PREVIEWS));
-    buffer_puts(out, "}");
+    json_close(json, '}');
+
     bool sound = trace_ok(trace, error);
     trace_close(trace);
     return sound;
 }
 
-static void add_map(struct buffer *out, const struct difference *difference) {
-    buffer_puts(out, ",\"map\":{\"cells\":[");
-    for (size_t i = 0; i < difference->cell_count; i++) {
-        buffer_puts(out, i ? "," : "");
-        text_number(out, difference->cells[i]);
-    }
-    buffer_puts(out, "]");
-    data_number(out, "cellSize", (double)difference->cell_size);
-    data_number(out, "size", (double)difference->size);
-    buffer_puts(out, "}");
+static void add_map(struct json json, const struct difference *difference) {
+    json_open(json, "map", '{');
+    json_open(json, "cells", '[');
+    for (size_t i = 0; i < difference->cell_count; i++)
+        json_number(json, NULL, difference->cells[i]);
+    json_close(json, ']');
+    json_number(json, "cellSize", difference->cell_size);
+    json_number(json, "size", difference->size);
+    json_close(json, '}');
 }
 
 static void add_difference(struct page *page, struct trace *a, struct trace *b,
@@ -161,7 +163,7 @@ static void add_difference(struct page *page, struct trace *a, struct trace *b,
         const struct difference *first = judgement_first_difference(judgement);
         if (first && first->deviation.count) {
             page->differing_call = first->call;
-            add_map(&page->data.json, first);
+            add_map(page->json, first);
         }
         trace_ok(a, error);
     }
@@ -181,21 +183,26 @@ static void compare(struct page *page, char *const *paths, const struct toleranc
 bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, bool anonymous,
                 FILE *out, struct error *error) {
     struct page page = {.count = count, .anonymous = anonymous, .for_sources = FOR_SOURCES};
-    struct buffer *json = &page.data.json;
-    buffer_puts(json, "{\"version\":\"" CLTAPE_VERSION "\"");
+    struct json json = page.json = json_compact(&page.data.json);
+    json_open(json, NULL, '{');
+    json_text(json, "version", CLTAPE_VERSION);
     if (count == 2)
         compare(&page, paths, tolerance, error);
-    buffer_puts(json, ",\"traces\":[");
-    for (size_t i = 0; i < count && !error_is_set(error); i++) {
-        buffer_puts(json, i ? "," : "");
+    json_open(json, "traces", '[');
+    for (size_t i = 0; i < count && !error_is_set(error); i++)
         add_trace(&page, paths[i], error);
-    }
-    if (json->failed || page.data.notes.failed)
+    json_close(json, ']');
+    json_open(json, "notes", '[');
+    json_null(json, NULL);
+    buffer_append(json.out, page.data.notes.data, page.data.notes.size);
+    json_close(json, ']');
+    json_close(json, '}');
+    if (json.out->failed || page.data.notes.failed)
         error_set(error, "out of memory");
     const char *place = strstr(page_html, DATA_PLACE);
     if (!error_is_set(error))
-        fprintf(out, "%.*s%s],\"notes\":[null%s]}%s", (int)(place - page_html), page_html, buffer_text(json),
-                buffer_text(&page.data.notes), place + strlen(DATA_PLACE));
+        fprintf(out, "%.*s%s%s", (int)(place - page_html), page_html, buffer_text(json.out),
+                place + strlen(DATA_PLACE));
     data_free(&page.data);
     return !error_is_set(error);
 }

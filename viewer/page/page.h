@@ -1,7 +1,7 @@
 /* The page of `cltape view`: one HTML file that needs nothing else. */
 #pragma once
 
-#include "judge/judge.h"
+#include "analysis/compare/request.h"
 
 /* Two traces are compared within `tolerance`, unless they are different ranks of a job. The caller checks the
  * stream for write errors. */

@@ -1,7 +1,7 @@
 /* Small pictures of the images and buffers that a trace holds. */
 #pragma once
 
-#include "viewer/activity.h"
+#include "analysis/activity.h"
 #include "viewer/page/data.h"
 
 /* What the calls tell of each object's type and shape. A zeroed struct knows nothing. */

@@ -1,6 +1,7 @@
 #include "viewer/page/timeline.h"
 
-#include "core/print.h"
+#include "core/api/print.h"
+#include "schema/lookup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,19 +48,32 @@ static void put_status(struct timeline *t, const char *key, cl_int status, const
     buffer_clear(&t->text);
     if (!instead && status)
         print_constant(&t->text, status);
-    data_text(&t->note, key, instead ? instead : buffer_text(&t->text));
+    data_text(json_compact(&t->note), key, instead ? instead : buffer_text(&t->text));
 }
 
 static size_t wait_count(const struct activity *activity) {
     return value_items(call_input(&activity->walk.call, ROLE_WAIT_LIST));
 }
 
+static void put_effects(struct json json, const struct effects *effects) {
+    json_open(json, "touches", '[');
+    EACH_EFFECT (effect, effects) {
+        json_open(json, NULL, '[');
+        json_number(json, NULL, effect->memory->id);
+        json_number(json, NULL, effect->access & (ACCESS_READ | ACCESS_WRITE));
+        json_number(json, NULL, effect->region.memory);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+}
+
 /* A shape is all that the timeline needs of a call but its id and times. Many calls share one. */
 static uint64_t note_shape(struct timeline *t, size_t *allowance) {
     const struct activity *activity = &t->activity;
     const struct call *call = &activity->walk.call;
-    struct buffer *note = &t->note;
-    buffer_printf(note, "{\"thread\":%" PRIu32, call->thread);
+    struct json note = json_compact(&t->note);
+    json_open(note, NULL, '{');
+    json_number(note, "thread", call->thread);
     data_text(note, "function", call->function->name);
     data_text(note, "kind", activity_kind_name(activity->kind));
     put_status(t, "error", call->status, call->returned ? NULL : activity_unreturned(&t->activity));
@@ -70,7 +84,7 @@ static uint64_t note_shape(struct timeline *t, size_t *allowance) {
     }
     if (activity->kernel) {
         data_text(note, "kernel", activity->name);
-        buffer_printf(note, ",\"program\":%" PRIu64, activity->kernel->build);
+        json_number(note, "program", activity->kernel->build);
     }
     if (activity->queue) {
         data_number(note, "queue", (double)activity->queue);
@@ -83,13 +97,11 @@ static uint64_t note_shape(struct timeline *t, size_t *allowance) {
     data_number(note, "bytes", (double)activity->copy.bytes);
     data_number(note, "wasted", (double)activity->copy.wasted);
     data_number(note, "elided", (double)activity->copy.elided);
-    data_text(note, "verdict", activity->copy.verdict);
-    const struct touch *touches = BUFFER_ITEMS(&activity->touches, struct touch);
-    for (size_t i = 0; i < BUFFER_COUNT(&activity->touches, struct touch); i++)
-        buffer_printf(note, "%s[%" PRIu64 ",%d,%" PRIu64 "]", i ? "," : ",\"touches\":[",
-                      touches[i].memory->id, touches[i].access, touches[i].memory->root);
-    buffer_puts(note, activity->touches.size ? "]}" : "}");
-    return data_note(t->data, note, allowance);
+    data_text(note, "verdict", activity->copy.waste);
+    if (activity->effects.list.size)
+        put_effects(note, &activity->effects);
+    json_close(note, '}');
+    return data_note(t->data, &t->note, allowance);
 }
 
 static uint64_t note_arguments(struct timeline *t, size_t *allowance) {
@@ -102,38 +114,39 @@ static uint64_t note_arguments(struct timeline *t, size_t *allowance) {
     char *site = database_text(t->database, DATABASE_SQL(t->database, SITE, value_number(call->id)));
     buffer_clear(&t->text);
     print_arguments_json(&t->text, call);
-    buffer_puts(&t->note, "{");
-    data_text(&t->note, "json", buffer_text(&t->text));
-    data_text(&t->note, "site", site);
-    buffer_puts(&t->note, "}");
+    struct json note = json_compact(&t->note);
+    json_open(note, NULL, '{');
+    data_text(note, "json", buffer_text(&t->text));
+    data_text(note, "site", site);
+    json_close(note, '}');
     free(site);
     return data_note(t->data, &t->note, allowance);
 }
 
 static uint64_t note_launch(struct timeline *t, size_t *allowance) {
     struct value call = value_number(t->activity.walk.call.id);
-    buffer_puts(&t->note, "{");
-    data_rows(&t->note, "arguments", t->database,
+    struct json note = json_compact(&t->note);
+    json_open(note, NULL, '{');
+    data_rows(note, "arguments", t->database,
               DATABASE_SQL(t->database,
                            "SELECT idx, name, type, access, value, memory FROM launch_args WHERE call_id = ?",
                            call),
               *allowance);
     data_rows(
-        &t->note, "skipped", t->database,
+        note, "skipped", t->database,
         DATABASE_SQL(t->database, "SELECT kind, memory, reason FROM skipped_copies WHERE call_id = ?", call),
         *allowance);
-    buffer_puts(&t->note, "}");
+    json_close(note, '}');
     return data_note(t->data, &t->note, allowance);
 }
 
 static uint64_t note_copy(struct timeline *t, size_t *allowance) {
-    char *proof =
-        database_text(t->database, DATABASE_SQL(t->database, "SELECT reason FROM t_elided WHERE call = ?",
-                                                value_number(t->activity.walk.call.id)));
-    buffer_puts(&t->note, "{");
-    data_text(&t->note, "reason", t->activity.copy.reason);
-    data_text(&t->note, "proof", proof);
-    buffer_puts(&t->note, "}");
+    char *proof = lookup_elision_proof(t->activity.walk.trace, t->activity.walk.call.id);
+    struct json note = json_compact(&t->note);
+    json_open(note, NULL, '{');
+    data_text(note, "reason", t->activity.copy.reason);
+    data_text(note, "proof", proof);
+    json_close(note, '}');
     free(proof);
     return data_note(t->data, &t->note, allowance);
 }
@@ -194,12 +207,16 @@ static bool keep_call(struct timeline *t, size_t *allowance) {
 }
 
 static void close_run(struct timeline *t, struct run *run) {
-    if (run->count)
-        buffer_printf(&t->runs,
-                      "%s{\"%s\":%" PRIu64 ",\"count\":%" PRIu64 ",\"start\":%" PRId64 ",\"end\":%" PRId64
-                      ",\"busy\":%" PRId64 "}",
-                      t->runs.size ? "," : "", run->is_queue ? "queue" : "thread", run->lane, run->count,
-                      run->start, run->end, run->busy);
+    struct json json = json_compact(&t->runs);
+    if (!run->count)
+        return;
+    json_open(json, NULL, '{');
+    json_number(json, run->is_queue ? "queue" : "thread", run->lane);
+    json_number(json, "count", run->count);
+    json_signed(json, "start", run->start);
+    json_signed(json, "end", run->end);
+    json_signed(json, "busy", run->busy);
+    json_close(json, '}');
     run->count = 0;
 }
 
@@ -243,13 +260,13 @@ static void add_call(struct timeline *t) {
 
 /* At most `limit` steps, each with the highest use among those that it stands for. */
 static void write_memory_in_use(struct timeline *t, struct trace *trace, size_t limit) {
-    struct buffer *out = &t->data->json;
+    struct buffer *out = &t->text;
     uint64_t changes =
         database_integer(t->database, DATABASE_QUERY(t->database, "SELECT 2 * count(*) FROM memory"), 0);
     uint64_t stride = 1 + changes / (1 + limit);
     int64_t time = 0, highest = 0;
-    buffer_puts(out, ",\"memoryInUse\":\"");
-    sqlite3_stmt *row = activity_memory_in_use(trace);
+    buffer_clear(out);
+    sqlite3_stmt *row = lookup_memory_in_use(trace);
     for (uint64_t i = 1; database_step(t->database, row); i++) {
         highest = MAX(highest, MIN(sqlite3_column_int64(row, 1), ACTIVITY_MAX_TIME));
         if (i % stride)
@@ -260,7 +277,7 @@ static void write_memory_in_use(struct timeline *t, struct trace *trace, size_t 
         time = now;
         highest = 0;
     }
-    buffer_puts(out, "\"");
+    json_text(json_compact(&t->data->json), "memoryInUse", buffer_text(out));
 }
 
 static void share_out(struct timeline *t, size_t allowance) {
@@ -276,7 +293,7 @@ static void share_out(struct timeline *t, size_t allowance) {
 void timeline_write(struct page_data *data, struct trace *trace, struct previews *previews,
                     size_t allowance) {
     struct timeline timeline = {.data = data, .database = &trace->database}, *t = &timeline;
-    t->total = database_integer(t->database, DATABASE_QUERY(t->database, "SELECT count(*) FROM t_call"), 0);
+    t->total = lookup_call_count(trace);
     share_out(t, allowance);
     for (activity_start(&t->activity, trace); activity_next(&t->activity);) {
         previews_observe(previews, &t->activity);
@@ -286,14 +303,17 @@ void timeline_write(struct page_data *data, struct trace *trace, struct previews
     for (size_t cursor = 0; (run = table_next(&t->open_runs, &cursor));)
         close_run(t, run);
 
-    buffer_printf(&data->json,
-                  ",\"timeline\":{\"kept\":%" PRIu64 ",\"summarised\":%" PRIu64 ",\"end\":%" PRId64
-                  ",\"calls\":\"%s\",\"runs\":[%s]",
-                  t->kept, t->seen - t->kept,
-                  activity_time(&t->activity, trace_integer(trace, "end_ns", INT64_MIN)),
-                  buffer_text(&t->rows), buffer_text(&t->runs));
+    struct json json = json_compact(&data->json);
+    json_open(json, "timeline", '{');
+    json_number(json, "kept", t->kept);
+    json_number(json, "summarised", t->seen - t->kept);
+    json_signed(json, "end", activity_time(&t->activity, trace_integer(trace, "end_ns", INT64_MIN)));
+    json_text(json, "calls", buffer_text(&t->rows));
+    json_open(json, "runs", '[');
+    buffer_append(json.out, t->runs.data, t->runs.size);
+    json_close(json, ']');
     write_memory_in_use(t, trace, allowance / 1000);
-    buffer_puts(&data->json, "}");
+    json_close(json, '}');
     data->json.failed |= t->rows.failed || t->runs.failed;
 
     activity_end(&t->activity);

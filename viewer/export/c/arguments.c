@@ -1,11 +1,11 @@
-/* A C expression for each kind of argument. */
-#include "core/print.h"
-#include "viewer/export/c/calls.h"
+#include "viewer/export/c/arguments.h"
+
+#include "core/api/print.h"
 
 #include <math.h>
 
 struct expression {
-    struct script *script;
+    struct main_file *file;
     const struct call *call;
     const struct api_parameter *parameter;
     const struct value *value;
@@ -43,7 +43,7 @@ static void number(const struct expression *e) {
 }
 
 static void handle(const struct expression *e) {
-    buffer_puts(e->out, script_name(e->script, e->parameter->object, e->value->number));
+    buffer_puts(e->out, main_file_name(e->file, e->parameter->object, e->value->number));
 }
 
 static void array(const struct expression *e, const char *type, size_t count, item_writer *item) {
@@ -56,7 +56,7 @@ static void array(const struct expression *e, const char *type, size_t count, it
 }
 
 static void handle_item(const struct expression *e, size_t index) {
-    buffer_puts(e->out, script_name(e->script, e->parameter->object, e->value->list[index]));
+    buffer_puts(e->out, main_file_name(e->file, e->parameter->object, e->value->list[index]));
 }
 
 static void number_item(const struct expression *e, size_t index) {
@@ -68,7 +68,7 @@ static void property_item(const struct expression *e, size_t index) {
 }
 
 static void pointer_item(const struct expression *e, size_t index) {
-    buffer_puts(e->out, script_name(e->script, OBJECT_MEMORY, value_item(e->value, 2 * index)));
+    buffer_puts(e->out, main_file_name(e->file, OBJECT_MEMORY, value_item(e->value, 2 * index)));
     if (value_item(e->value, 2 * index + 1))
         buffer_printf(e->out, " + %" PRIu64, value_item(e->value, 2 * index + 1));
 }
@@ -110,24 +110,25 @@ static void image_desc(const struct expression *e) {
             buffer_printf(e->out, ",\n.%s = %" PRIu64, print_image_fields[i], value_item(e->value, i));
     if (value_item(e->value, DESC_MEMORY))
         buffer_printf(e->out, ",\n.buffer = %s",
-                      script_name(e->script, OBJECT_MEMORY, value_item(e->value, DESC_MEMORY)));
+                      main_file_name(e->file, OBJECT_MEMORY, value_item(e->value, DESC_MEMORY)));
     buffer_puts(e->out, "}");
 }
 
 static void object_argument(const struct expression *e) {
     uint64_t id = value_item(e->value, 1);
-    buffer_printf(e->out, "&%s", id ? script_name(e->script, value_item(e->value, 0), id) : "(cl_mem){NULL}");
+    buffer_printf(e->out, "&%s",
+                  id ? main_file_name(e->file, value_item(e->value, 0), id) : "(cl_mem){NULL}");
 }
 
 static void string(const struct expression *e) {
-    script_literal(e->out, e->value->bytes, e->value->count);
+    main_file_literal(e->out, e->value->bytes, e->value->count);
 }
 
 static void strings(const struct expression *e) {
     buffer_puts(e->out, "(const char *[]){");
     for (size_t at = 0, length; at < e->value->count; at += length + 1) {
         length = strnlen(e->value->bytes + at, e->value->count - at);
-        script_literal(e->out, e->value->bytes + at, length);
+        main_file_literal(e->out, e->value->bytes + at, length);
         buffer_puts(e->out, ",\n");
     }
     buffer_puts(e->out, "NULL}");
@@ -136,7 +137,7 @@ static void strings(const struct expression *e) {
 /* The type of a kernel's parameter, if a literal of that type gives exactly these bytes. */
 static struct element literal_type(const struct expression *e) {
     const struct kernel *kernel =
-        objects_kernel(script_objects(e->script), call_number(e->call, ROLE_KERNEL));
+        objects_kernel(main_file_objects(e->file), call_number(e->call, ROLE_KERNEL));
     uint64_t index = call_number(e->call, ROLE_INDEX);
     struct element element = element_from_name(
         e->parameter->kind == KIND_ARGUMENT && kernel && index < kernel->count ? kernel->arguments[index].type
@@ -153,8 +154,8 @@ static struct element literal_type(const struct expression *e) {
 static void bytes(const struct expression *e) {
     struct element element = literal_type(e);
     size_t size = element_size(element);
-    bool may_point = e->parameter->kind == KIND_ARGUMENT && e->script->allocations &&
-                     e->value->count >= sizeof(uint64_t) && pointer_holders_type(element_name(element));
+    bool may_point = e->parameter->kind == KIND_ARGUMENT && e->file->allocations &&
+                     e->value->count >= sizeof(uint64_t) && element_may_be_pointer(element_name(element));
     buffer_printf(e->out, e->value->count == size ? "%s&(cl_%s){%s" : "%s(cl_%s[]){%s",
                   may_point ? "relocate(" : "", element.type ? element_name(element) : "uchar",
                   e->value->count ? "" : "0");
@@ -202,21 +203,21 @@ static void argument(const struct expression *e) {
     else if (WRITERS[kind][e->value->tag])
         WRITERS[kind][e->value->tag](e);
     else
-        script_refuse(e->script, "the trace does not hold its argument %s", e->parameter->name);
+        main_file_refuse(e->file, "the trace does not hold its argument %s", e->parameter->name);
 }
 
-void arguments_call(struct script *script, const struct statement *statement, struct buffer *out) {
-    const struct api_function *function = statement->call.function;
+void arguments_call(struct main_file *file, const struct call *call, const char *const given[ROLE_COUNT],
+                    struct buffer *out) {
+    const struct api_function *function = call->function;
     buffer_printf(out, function->flags & API_EXTENSION ? "EXTENSION(%s)(" : "%s(", function->name);
     for (int i = 0; i < function->count; i++) {
         const struct api_parameter *parameter = &function->parameters[i];
-        const char *given = statement->given[parameter->role];
+
         buffer_puts(out, i ? ",\n" : "");
-        if (given)
-            buffer_puts(out, given);
+        if (given[parameter->role])
+            buffer_puts(out, given[parameter->role]);
         else
-            argument(
-                &(struct expression){script, &statement->call, parameter, &statement->call.inputs[i], out});
+            argument(&(struct expression){file, call, parameter, &call->inputs[i], out});
     }
     buffer_puts(out, ")");
 }

@@ -1,5 +1,6 @@
-/* Memory, and the host's side of transfers and maps. */
-#include "viewer/export/c/calls.h"
+#include "viewer/export/c/transfers.h"
+
+#include "viewer/export/c/checks.h"
 
 struct rows_text {
     char text[192];
@@ -16,165 +17,120 @@ static struct rows_text rows_of(const struct region *region) {
 }
 
 /* A driver may read the padding of the last row and slice. */
-static void allocate(struct script *script, const struct region *region) {
-    script_line(script, "host = allocate(%" PRIu64 ");",
-                region->offset + region_span(region) + (region_is_linear(region) ? 0 : region->slice_pitch));
+static void allocate(struct main_file *file, const struct region *region) {
+    main_file_line(file, "host = allocate(%" PRIu64 ");",
+                   region->offset + region_span(region) +
+                       (region_is_linear(region) ? 0 : region->slice_pitch));
 }
 
-static const char *input_file(struct script *script, uint64_t size) {
-    const struct payload *input = call_payloads_find(&script->payloads, DATA_INPUT, 0);
+static const char *input_file(struct main_file *file, uint64_t size) {
+    const struct payload *input = call_payloads_find(&file->plan.payloads, DATA_INPUT, 0);
     if (input && input->data.size == size)
-        return script_file(script, input);
-    script_refuse(script, "the trace lacks the bytes that it hands over");
+        return main_file_data(file, input);
+    main_file_refuse(file, "the trace lacks the bytes that it hands over");
     return "";
 }
 
-static bool may_point(const struct script *script, uint64_t memory) {
-    return script->allocations && pointer_holders_has(&script->pointer_holders, memory);
+static bool may_point(const struct main_file *file, uint64_t memory) {
+    return file->allocations && pointer_holders_has(&file->pointer_holders, memory);
 }
 
-static const char *loader(const struct script *script, uint64_t memory) {
-    return may_point(script, memory) ? "load_pointers_into" : "load_into";
+static const char *loader(const struct main_file *file, uint64_t memory) {
+    return may_point(file, memory) ? "load_pointers_into" : "load_into";
 }
 
-static void load(struct script *script, const struct transfer *transfer) {
+static void load(struct main_file *file, const struct transfer *transfer) {
     const struct region *region = &transfer->src;
-    const char *file = input_file(script, region_size(region));
-    if (region->offset || !region_is_linear(region) || may_point(script, transfer->dst.memory)) {
-        allocate(script, region);
-        script_line(script, "%s(host, %s,\n\"%s\");", loader(script, transfer->dst.memory),
-                    rows_of(region).text, file);
+    const char *input = input_file(file, region_size(region));
+    if (region->offset || !region_is_linear(region) || may_point(file, transfer->dst.memory)) {
+        allocate(file, region);
+        main_file_line(file, "%s(host, %s,\n\"%s\");", loader(file, transfer->dst.memory),
+                       rows_of(region).text, input);
     } else {
-        script_line(script, "host = load(\"%s\", NULL);", file);
+        main_file_line(file, "host = load(\"%s\", NULL);", input);
     }
 }
 
-static bool needs_fill(const struct script *script, const struct memory *memory) {
-    return memory_starts_unwritten(memory) && !table_get(&script->overwritten, memory->id);
+static bool needs_fill(const struct main_file *file, const struct memory *memory) {
+    return memory_starts_unwritten(memory) && !table_get(&file->overwritten, memory->id);
 }
 
 /* The fill is given as initial contents, so that the program enqueues only what the recorded one did. */
-void transfers_create(struct script *script, struct statement *statement) {
+void transfers_create(struct main_file *file, struct statement *statement) {
     const struct call *call = &statement->call;
-    const struct memory *memory = objects_memory(script_objects(script), call_result(call));
-    const char *name = script_declare(script, OBJECT_MEMORY, call_result(call))->name;
+    const struct memory *memory = objects_memory(main_file_objects(file), call_result(call));
+    const char *name = main_file_declare(file, OBJECT_MEMORY, call_result(call))->name;
     struct transfer initial;
-    uint64_t desc[DESC_COUNT];
-    if (!memory)
-        return;
-    if (call->function->positions[ROLE_PROPERTIES] && !value_items(call_input(call, ROLE_PROPERTIES)))
-        calls_become(statement, memory->kind == MEMORY_IMAGE ? API_clCreateImage : API_clCreateBuffer);
+
     if (transfer_describe_initial(call, memory, &initial)) {
-        load(script, &initial);
-        if (transfer_other_layer_pitch(call, memory, &initial.src)) { /* see transfers_move() */
-            for (int i = 0; i < DESC_COUNT; i++)
-                desc[i] =
-                    i == DESC_ROW_PITCH ? initial.src.row_pitch : value_item(call_input(call, ROLE_DESC), i);
-            *calls_input(statement, ROLE_DESC) = value_list(desc, DESC_COUNT);
-        }
-    } else if (needs_fill(script, memory) && call->function->positions[ROLE_HOST_PTR]) {
-        script_line(script, "host = unwritten(%" PRIu64 ");", memory->size);
-        *calls_input(statement, ROLE_FLAGS) =
-            value_number(call_number(call, ROLE_FLAGS) | CL_MEM_COPY_HOST_PTR);
+        load(file, &initial);
+
+    } else if (needs_fill(file, memory) && call->function->positions[ROLE_HOST_PTR]) {
+        main_file_line(file, "host = unwritten(%" PRIu64 ");", memory->size);
+        call_set(&statement->call, ROLE_FLAGS,
+                 value_number(call_number(call, ROLE_FLAGS) | CL_MEM_COPY_HOST_PTR));
     } else {
-        calls_regular(script, statement);
+        statement_write(file, statement);
         return;
     }
     statement->given[ROLE_HOST_PTR] = "host";
-    calls_regular(script, statement);
+    statement_write(file, statement);
     if (memory->flags & CL_MEM_USE_HOST_PTR)
-        script_line(script, "free_with(%s, host);", name);
+        main_file_line(file, "free_with(%s, host);", name);
     else
-        script_line(script, "free(host);");
+        main_file_line(file, "free(host);");
 }
 
-void transfers_allocate(struct script *script, struct statement *statement) {
+void transfers_allocate(struct main_file *file, struct statement *statement) {
 
-    const struct memory *memory = objects_memory(script_objects(script), call_result(&statement->call));
-    if (!memory) /* clSVMAlloc gave NULL */
-        return;
+    const struct memory *memory = objects_memory(main_file_objects(file), call_result(&statement->call));
+
     if (memory->kind == MEMORY_SVM)
-        script_line(script, "require_svm(CL_DEVICE_SVM_%s_GRAIN_BUFFER);",
-                    memory_is_fine_grained(memory) ? "FINE" : "COARSE");
-    calls_regular(script, statement);
-    const char *name = script_name(script, OBJECT_MEMORY, memory->id);
-    script_line(script, "add_allocation(%s, %" PRIu64 ", %#" PRIx64 ");", name, memory->size,
-                pointer_holders_target(&script->pointer_holders, script->folder.trace, memory->id));
-    script->allocations++;
-    script->fine_grained += memory_is_fine_grained(memory);
-    if (!needs_fill(script, memory))
+        main_file_line(file, "require_svm(CL_DEVICE_SVM_%s_GRAIN_BUFFER);",
+                       memory_is_fine_grained(memory) ? "FINE" : "COARSE");
+    statement_write(file, statement);
+    const char *name = main_file_name(file, OBJECT_MEMORY, memory->id);
+    main_file_line(file, "add_allocation(%s, %" PRIu64 ", %#" PRIx64 ");", name, memory->size,
+                   pointer_holders_target(&file->pointer_holders, file->folder.trace, memory->id));
+    file->allocations++;
+
+    if (!needs_fill(file, memory))
         return;
-    script_line(script, "{");
-    script_line(script, "    cl_command_queue filler = clCreateCommandQueue(%s, device, 0, NULL);",
-                script_name(script, OBJECT_CONTEXT, call_number(&statement->call, ROLE_CONTEXT)));
-    script_line(script, "    CHECK(%s(filler, %s, &recording.fill, 1, %" PRIu64 ", 0, NULL, NULL));",
-                memory->kind == MEMORY_SVM ? "clEnqueueSVMMemFill" : "EXTENSION(clEnqueueMemFillINTEL)", name,
-                memory->size);
-    script_line(script, "    CHECK(clFinish(filler));");
-    script_line(script, "    CHECK(clReleaseCommandQueue(filler));");
-    script_line(script, "}");
+    main_file_line(file, "{");
+    main_file_line(file, "    cl_command_queue filler = clCreateCommandQueue(%s, device, 0, NULL);",
+                   main_file_name(file, OBJECT_CONTEXT, call_number(&statement->call, ROLE_CONTEXT)));
+    main_file_line(file, "    CHECK(%s(filler, %s, &recording.fill, 1, %" PRIu64 ", 0, NULL, NULL));",
+                   memory->kind == MEMORY_SVM ? "clEnqueueSVMMemFill" : "EXTENSION(clEnqueueMemFillINTEL)",
+                   name, memory->size);
+    main_file_line(file, "    CHECK(clFinish(filler));");
+    main_file_line(file, "    CHECK(clReleaseCommandQueue(filler));");
+    main_file_line(file, "}");
 }
 
-void transfers_free(struct script *script, struct statement *statement) {
-    if (call_input(&statement->call, ROLE_OBJECTS)->tag == VALUE_OPAQUE) /* not an allocation */
-        return;
-    if (call_has(&statement->call, ROLE_CALLBACK)) { /* which did the freeing, in calls of its own */
-        calls_become(statement, API_clEnqueueMarkerWithWaitList);
-        statement->tracked = true;
-    }
-    calls_regular(script, statement);
-}
-
-static bool describe(struct script *script, const struct call *call, struct transfer *transfer) {
-    if (objects_transfer(script_objects(script), call, transfer))
-        return true;
-    if (call->returned)
-        script_refuse(script, "it reaches outside its memory object");
-    return false;
-}
-
-void transfers_move(struct script *script, struct statement *statement) {
-    const struct call *call = &statement->call;
-    const struct payload *result = call_payloads_find(&script->payloads, DATA_RESULT, 0);
-    struct transfer transfer;
-    if (!describe(script, call, &transfer))
-        return;
-    bool uploads = !transfer.src.memory, downloads = !transfer.dst.memory;
-    if (uploads && !call->returned && !call_payloads_find(&script->payloads, DATA_INPUT, 0))
-        return;
-    if ((uploads && downloads) || !region_size(&transfer.src)) { /* only its order matters */
-        if ((statement->tracked = call_number(call, ROLE_BLOCKING)))
-            order_track(script, true);
-        calls_become(statement, API_clEnqueueMarkerWithWaitList);
-        uploads = downloads = false;
-    }
-    if (uploads == downloads) {
-        calls_regular(script, statement);
+void transfers_move(struct main_file *file, struct statement *statement) {
+    const struct transfer *transfer = &statement->step->transfer;
+    const struct payload *result = call_payloads_find(&file->plan.payloads, DATA_RESULT, 0);
+    bool uploads = !transfer->src.memory, blocks = call_number(&statement->call, ROLE_BLOCKING);
+    if (!uploads && transfer->dst.memory) {
+        statement_write(file, statement);
         return;
     }
-    const struct region *on_host = uploads ? &transfer.src : &transfer.dst;
-    /* With both pitches the same, drivers agree on where a 1D array's layers are. */
-    if (transfer_other_layer_pitch(
-            call, objects_memory(script_objects(script), transfer.src.memory | transfer.dst.memory), on_host))
-        *calls_input(statement, uploads ? ROLE_SRC_ROW_PITCH : ROLE_DST_ROW_PITCH) =
-            value_number(on_host->row_pitch);
-    if (uploads)
-        load(script, &transfer);
+    if (uploads && region_size(&transfer->src))
+        load(file, transfer);
     else
-        allocate(script, on_host);
+        allocate(file, uploads ? &transfer->src : &transfer->dst);
     statement->given[uploads ? ROLE_SRC : ROLE_DST] = "host";
-    statement->tracked = !call_number(call, ROLE_BLOCKING);
-    statement->frees_host = true;
-    calls_regular(script, statement);
-    if (downloads && result)
-        checks_result(script, result, &transfer.src, "host", rows_of(&transfer.dst).text, statement->tracked);
-    if (!statement->tracked)
-        script_line(script, "free(host);");
+    statement->frees_host = !blocks;
+    statement_write(file, statement);
+    if (!uploads && result)
+        checks_result(file, result, &transfer->src, "host", rows_of(&transfer->dst).text, !blocks);
+    if (blocks)
+        main_file_line(file, "free(host);");
 }
 
 /* The driver chooses the pitches of an image's map. A 1D array's layers are a slice apart. */
-static struct rows_text mapped_rows(const struct script *script, uint64_t map, const struct region *region) {
-    const struct memory *memory = objects_memory(script_objects(script), region->memory);
+static struct rows_text mapped_rows(const struct main_file *file, uint64_t map, const struct region *region) {
+    const struct memory *memory = objects_memory(main_file_objects(file), region->memory);
     struct rows_text rows = {"PACKED"};
     if (memory && memory->kind == MEMORY_IMAGE)
         snprintf(rows.text, sizeof rows.text,
@@ -185,58 +141,47 @@ static struct rows_text mapped_rows(const struct script *script, uint64_t map, c
     return rows;
 }
 
-void transfers_open_map(struct script *script, struct statement *statement) {
+void transfers_open_map(struct main_file *file, struct statement *statement) {
     const struct call *call = &statement->call;
-    struct transfer transfer;
+    struct transfer transfer = statement->step->transfer;
     char pitches[2][48];
-    if (!describe(script, call, &transfer))
-        return;
     if (call->function->flags & API_PIXELS)
-        buffer_printf(&script->declarations[OBJECT_NONE], "static size_t pitches%" PRIu64 "[2];\n", call->id);
+        buffer_printf(&file->declarations[OBJECT_NONE], "static size_t pitches%" PRIu64 "[2];\n", call->id);
     for (int i = 0; i < 2; i++) {
         snprintf(pitches[i], sizeof pitches[i], "&pitches%" PRIu64 "[%d]", call->id, i);
         statement->given[i ? ROLE_MAPPED_SLICE_PITCH : ROLE_MAPPED_ROW_PITCH] = pitches[i];
     }
-    statement->tracked = !call_number(call, ROLE_BLOCKING);
-    calls_regular(script, statement);
+
+    statement_write(file, statement);
     if (call->function->returns == RETURNS_STATUS)
-        script_line(script, "%s = %s + %" PRIu64 ";", script_declare(script, OBJECT_NONE, call->id)->name,
-                    script_name(script, OBJECT_MEMORY, transfer.src.memory), transfer.src.offset);
-    const struct payload *result = call_payloads_find(&script->payloads, DATA_RESULT, 0);
-    struct variable *map = script_find(script, OBJECT_NONE, call->id);
-    if (map && (result || (result = call_payloads_find(&script->payloads, DATA_MAPPED, 0)))) {
-        checks_result(script, result, &transfer.src, map->name,
-                      mapped_rows(script, call->id, &transfer.src).text, statement->tracked);
-        map->ended = true;
-    }
+        main_file_line(file, "%s = %s + %" PRIu64 ";", main_file_declare(file, OBJECT_NONE, call->id)->name,
+                       main_file_name(file, OBJECT_MEMORY, transfer.src.memory), transfer.src.offset);
+    const struct payload *result = call_payloads_find(&file->plan.payloads, DATA_RESULT, 0);
+    struct variable *map = main_file_find(file, OBJECT_NONE, call->id);
+    if (map && (result || (result = call_payloads_find(&file->plan.payloads, DATA_MAPPED, 0))))
+        checks_result(file, result, &transfer.src, map->name, mapped_rows(file, call->id, &transfer.src).text,
+                      !call_number(call, ROLE_BLOCKING));
 }
 
-void transfers_close_map(struct script *script, struct statement *statement) {
+void transfers_close_map(struct main_file *file, struct statement *statement) {
     uint64_t id = call_number(&statement->call, ROLE_MAPPING);
-    const struct mapping *mapping = objects_mapping(script_objects(script), id);
-    const struct variable *map = script_find(script, OBJECT_NONE, id);
-    const struct payload *input = call_payloads_find(&script->payloads, DATA_INPUT, 0);
-    if (!mapping || !map) {
-        script_refuse(script, "it unmaps what no recorded call mapped");
+    const struct mapping *mapping = objects_mapping(main_file_objects(file), id);
+    const struct variable *map = main_file_find(file, OBJECT_NONE, id);
+    const struct payload *input = call_payloads_find(&file->plan.payloads, DATA_INPUT, 0);
+    if (!map) {
+        main_file_refuse(file, "it unmaps what no exported call mapped");
         return;
     }
-    if (input || map->ended)
-        order_wait_for(script, id);
     if (input)
-        script_line(script, "%s(%s,\n%s,\n\"%s\");", loader(script, mapping->region.memory), map->name,
-                    mapped_rows(script, id, &mapping->region).text,
-                    input_file(script, region_size(&mapping->region)));
-    calls_regular(script, statement);
+        main_file_line(file, "%s(%s,\n%s,\n\"%s\");", loader(file, mapping->region.memory), map->name,
+                       mapped_rows(file, id, &mapping->region).text,
+                       input_file(file, region_size(&mapping->region)));
+    statement_write(file, statement);
 }
 
-void transfers_stores(struct script *script) {
-    EACH_CALL_PAYLOAD (store, &script->payloads) {
-        const struct memory *memory = objects_memory(script_objects(script), store->data.memory);
-        struct region region = region_linear(0, store->data.offset, store->data.size);
-        if (store->data.role == DATA_STORE && memory && memory_is_fine_grained(memory) &&
-            region_fits(&region, memory->size))
-            script_line(script, "%s(%s + %" PRIu64 ", PACKED, \"%s\");", loader(script, memory->id),
-                        script_name(script, OBJECT_MEMORY, memory->id), region.offset,
-                        script_file(script, store));
-    }
+void transfers_store(struct main_file *file, const struct step *step) {
+    const struct region *region = &step->region;
+    main_file_line(file, "%s(%s + %" PRIu64 ", PACKED, \"%s\");", loader(file, region->memory),
+                   main_file_name(file, OBJECT_MEMORY, region->memory), region->offset,
+                   main_file_data(file, step->payload));
 }

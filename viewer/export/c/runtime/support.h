@@ -126,7 +126,7 @@ void cannot_judge(const char *reason);
 /* Prints the verdict and returns the exit status. */
 int finish(void);
 
-/* ---- flights.c: commands that do not block, known by their call's number in the trace */
+/* ---- pending_commands.c: commands that do not block, known by their call's number in the trace */
 
 /* Gives a place for the command's event. `to_free` may be NULL, and is freed when the command has ended. */
 cl_event *track(uint64_t call, void *to_free);

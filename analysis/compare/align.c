@@ -1,0 +1,260 @@
+#include "analysis/compare/align.h"
+
+#include "analysis/compare/judgement.h"
+#include "core/base/message.h"
+
+#include <stdlib.h>
+
+/* What two threads may have in common, from the strongest sign that they correspond to none at all. */
+enum likeness { SAME_DATA, SAME_COMMANDS, SAME_FIRST_COMMAND, BOTH_ENQUEUE, LIKENESS_COUNT };
+
+struct thread {
+    uint64_t id, first_call;
+    uint64_t digests[LIKENESS_COUNT];
+    struct thread *partner;
+    bool parted;
+};
+
+/* A thread's calls of one stream. Of B's, only those that are notable are stored: the others succeeded. */
+struct counter {
+    uint64_t surveyed, stored, paired;
+};
+
+/* Commands are counted together, as stream 0; every other function has a stream of its own. */
+static uint64_t stream_of(const struct api_function *function) {
+    bool is_command = (function->flags & API_COMMAND) && function->operation != OP_OTHER;
+    return is_command ? 0 : function->id + 1;
+}
+
+bool alignment_status_matters(const struct api_function *function) {
+    return function->operation != OP_QUERY && function->id != API_clCreateContextFromType;
+}
+
+static bool is_paired(const struct api_function *function) {
+    return alignment_status_matters(function) || (function->flags & API_SYNC);
+}
+
+static void mix(uint64_t *digest, const void *bytes, size_t size) {
+    uint64_t words[] = {*digest, hash_bytes(size ? bytes : "", size).low};
+    *digest = hash_bytes(words, sizeof words).low;
+}
+
+/* What corresponding commands share. Object ids depend on the order of threads, and work-group sizes on the
+ * device, so neither is part of it. */
+static uint64_t shape_of(const struct walk *walk) {
+    static const enum api_role ROLES[] = {ROLE_SIZE,       ROLE_SRC_OFFSET, ROLE_DST_OFFSET, ROLE_REGION,
+                                          ROLE_SRC_ORIGIN, ROLE_DST_ORIGIN, ROLE_GLOBAL_SIZE};
+    const struct call *call = &walk->call;
+    const struct kernel *kernel = objects_kernel(&walk->objects, call_number(call, ROLE_KERNEL));
+    uint64_t words[COUNT_OF(ROLES)][3], shape = call->function->id;
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++)
+        for (size_t j = 0; j < 3; j++)
+            words[i][j] = call_number(call, ROLES[i]) + value_item(call_input(call, ROLES[i]), j);
+    mix(&shape, words, sizeof words);
+    if (kernel)
+        mix(&shape, kernel->name, strlen(kernel->name));
+    return shape;
+}
+
+static struct thread *thread_of(struct alignment *alignment, int side, const struct call *call) {
+    uint64_t id = (uint64_t)call->thread + 1;
+    struct thread *thread = table_get(&alignment->threads[side], id);
+    if (thread)
+        return thread;
+    if (!(thread = table_add(&alignment->threads[side], id, sizeof *thread)))
+        message_out_of_memory();
+    *thread = (struct thread){.id = id, .first_call = call->id};
+    return thread;
+}
+
+static struct counter *counter_of(struct alignment *alignment, uint64_t thread, uint64_t stream) {
+    uint64_t key = thread << 16 | stream;
+    struct counter *counter = table_get(&alignment->counters, key);
+    if (!counter && !(counter = table_add(&alignment->counters, key, sizeof *counter)))
+        message_out_of_memory();
+    return counter;
+}
+
+static void digest_call(struct thread *thread, struct trace *trace, const struct call *call, uint64_t shape,
+                        struct payload *input) {
+    const struct api_function *function = call->function;
+    uint64_t *digests = thread->digests;
+    if (shape) {
+        mix(&digests[SAME_DATA], &shape, sizeof shape);
+        mix(&digests[SAME_COMMANDS], &shape, sizeof shape);
+        if (!digests[BOTH_ENQUEUE])
+            digests[SAME_FIRST_COMMAND] = shape;
+        digests[BOTH_ENQUEUE] = true;
+    }
+    const struct value *value = call_input(call, function->operation == OP_FILL ? ROLE_PATTERN : ROLE_VALUE);
+    if (value_size(value))
+        mix(&digests[SAME_DATA], value->bytes, value->count);
+    if ((function->operation == OP_COPY || function->operation == OP_UNMAP || memory_created_by(function)) &&
+        trace_payload(trace, call->id, DATA_INPUT, 0, input))
+        mix(&digests[SAME_DATA], input->hashes.data, input->hashes.size);
+}
+
+static void store_step(struct alignment *alignment, const struct thread *thread, const struct call *call,
+                       uint64_t shape) {
+    uint64_t stream = stream_of(call->function);
+    struct counter *counter = counter_of(alignment, thread->id, stream);
+    uint64_t number = counter->surveyed++;
+    if (call_succeeded(call) && !(call->function->flags & API_COMMAND) && call->function->id != API_completed)
+        return;
+    counter->stored++;
+    bool failed = call->returned && call->status && alignment_status_matters(call->function);
+    database_run(&alignment->steps,
+                 DATABASE_SQL(&alignment->steps, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?)",
+                              value_number(thread->id), value_number(stream), value_number(number),
+                              value_number(call->id), value_number(shape),
+                              call->returned ? value_number(call->status) : VALUE_OF_NULL,
+                              value_number(failed)));
+}
+
+static void survey(struct alignment *alignment, int side, struct trace *trace) {
+    struct walk walk;
+    struct payload input = {0};
+    for (walk_start(&walk, trace, 0); walk_next(&walk);) {
+        const struct call *call = &walk.call;
+        if (!is_paired(call->function))
+            continue;
+        struct thread *thread = thread_of(alignment, side, call);
+        uint64_t shape = stream_of(call->function) ? 0 : shape_of(&walk);
+        digest_call(thread, trace, call, shape, &input);
+        if (side == TESTED)
+            store_step(alignment, thread, call, shape);
+    }
+    walk_end(&walk);
+    payload_free(&input);
+}
+
+struct candidate {
+    uint64_t digest;
+    struct thread *thread;
+};
+
+static int by_digest_then_start(const void *a, const void *b) {
+    const struct candidate *x = a, *y = b;
+    if (x->digest != y->digest)
+        return x->digest < y->digest ? -1 : 1;
+    return (x->thread->first_call > y->thread->first_call) - (x->thread->first_call < y->thread->first_call);
+}
+
+/* Pairs the single threads that are alike in this way, in the order of their first calls. */
+static void pair_threads(struct alignment *alignment, enum likeness likeness) {
+    struct candidate *lists[SIDES];
+    size_t counts[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++) {
+        struct thread *thread;
+        lists[side] = message_allocate((alignment->threads[side].count + 1) * sizeof *lists[side]);
+        for (size_t cursor = 0; (thread = table_next(&alignment->threads[side], &cursor));)
+            if (!thread->partner)
+                lists[side][counts[side]++] = (struct candidate){thread->digests[likeness], thread};
+        qsort(lists[side], counts[side], sizeof *lists[side], by_digest_then_start);
+    }
+    for (size_t i = 0, j = 0; i < counts[0] && j < counts[1];) {
+        struct candidate a = lists[0][i], b = lists[1][j];
+        i += a.digest <= b.digest;
+        j += b.digest <= a.digest;
+        if (a.digest == b.digest) {
+            a.thread->partner = b.thread;
+            b.thread->partner = a.thread;
+        }
+    }
+    free(lists[0]);
+    free(lists[1]);
+}
+
+void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b) {
+    *alignment = (struct alignment){.steps.path = message_copy("the temporary file for aligning calls")};
+    if (sqlite3_open_v2("", &alignment->steps.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK)
+        database_fail(&alignment->steps);
+    database_script(&alignment->steps,
+                    "PRAGMA journal_mode = OFF; BEGIN;"
+                    "CREATE TABLE step (thread, stream, number, call, shape, status, failed,"
+                    " PRIMARY KEY (thread, stream, number)) WITHOUT ROWID");
+    survey(alignment, REFERENCE, a);
+    survey(alignment, TESTED, b);
+    for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++)
+        pair_threads(alignment, likeness);
+}
+
+void alignment_end(struct alignment *alignment) {
+    database_close(&alignment->steps);
+    table_free(&alignment->threads[REFERENCE], free);
+    table_free(&alignment->threads[TESTED], free);
+    table_free(&alignment->counters, free);
+}
+
+/* Gives a thread's next step in B, with its shape. False if it has no more. */
+static bool next_step(struct alignment *alignment, const struct thread *thread, uint64_t stream,
+                      struct counterpart *out, uint64_t *shape) {
+    struct counter *counter = thread ? counter_of(alignment, thread->id, stream) : NULL;
+    if (!counter || counter->paired == counter->surveyed)
+        return false;
+    uint64_t number = counter->paired++;
+    sqlite3_stmt *row =
+        counter->stored
+            ? DATABASE_SQL(
+                  &alignment->steps,
+                  "SELECT call, shape, status FROM step WHERE thread = ? AND stream = ? AND number = ?",
+                  value_number(thread->id), value_number(stream), value_number(number))
+            : NULL;
+    *out = (struct counterpart){.returned = true};
+    if (database_step(&alignment->steps, row)) {
+        *out = (struct counterpart){sqlite3_column_int64(row, 0), sqlite3_column_type(row, 2) != SQLITE_NULL,
+                                    sqlite3_column_int(row, 2)};
+        *shape = sqlite3_column_int64(row, 1);
+    }
+    return true;
+}
+
+enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk, struct counterpart *out) {
+    const struct call *call = &walk->call;
+    if (!is_paired(call->function))
+        return PAIRING_NONE;
+    struct thread *thread = thread_of(alignment, REFERENCE, call);
+    if (thread->parted)
+        return PAIRING_PARTED;
+    uint64_t stream = stream_of(call->function), shape = 0;
+    *out = (struct counterpart){0};
+    bool found = next_step(alignment, thread->partner, stream, out, &shape);
+    if (stream)
+        return found ? PAIRING_FOUND : PAIRING_NONE;
+    if (found && shape == shape_of(walk))
+        return PAIRING_FOUND;
+    thread->parted = true;
+    if (!alignment->parted) {
+        alignment->parted = true;
+        alignment->parting[REFERENCE] = call->id;
+        alignment->parting[TESTED] = out->call;
+    }
+    return PAIRING_PARTED;
+}
+
+void alignment_finish(struct alignment *alignment) {
+    uint64_t *first = &alignment->parting[TESTED];
+    const struct thread *thread;
+    if (alignment->parted)
+        return;
+    for (size_t cursor = 0; (thread = table_next(&alignment->threads[TESTED], &cursor));) {
+        struct counterpart left;
+        uint64_t shape;
+        if (!next_step(alignment, thread, 0, &left, &shape))
+            continue;
+        if (!alignment->parted || left.call < *first)
+            *first = left.call;
+        alignment->parted = true;
+    }
+}
+
+uint64_t alignment_unpaired_failure(struct alignment *alignment) {
+    sqlite3_stmt *row = DATABASE_QUERY(
+        &alignment->steps, "SELECT thread, stream, number, call FROM step WHERE failed ORDER BY call");
+    while (database_step(&alignment->steps, row))
+        if ((uint64_t)sqlite3_column_int64(row, 2) >=
+            counter_of(alignment, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1))->paired)
+            return sqlite3_column_int64(row, 3);
+    return 0;
+}

@@ -1,0 +1,146 @@
+#include "analysis/compare/judgement.h"
+#include "core/base/message.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    enum exit_status status;
+} VERDICTS[] = {[VERDICT_MATCH] = {"match", EXIT_MATCH},
+                [VERDICT_INCOMPLETE] = {"incomplete", EXIT_INCOMPLETE},
+                [VERDICT_DIFFER] = {"differ", EXIT_DIFFER},
+                [VERDICT_HUNG] = {"hung", EXIT_DIFFER},
+                [VERDICT_CRASHED] = {"crashed", EXIT_DIFFER}};
+
+static const struct {
+    const char *name;
+    enum verdict verdict;
+} CAUSES[] = {[CAUSE_VALUE] = {"value", VERDICT_DIFFER},
+              [CAUSE_STATUS] = {"status", VERDICT_DIFFER},
+              [CAUSE_NOT_WRITTEN] = {"not_written", VERDICT_DIFFER},
+              [CAUSE_DEPENDS_ON_UNWRITTEN] = {"depends_on_unwritten", VERDICT_DIFFER},
+              [CAUSE_VARIES] = {"varies", VERDICT_DIFFER},
+              [CAUSE_INVALID_ACCESS] = {"invalid_access", VERDICT_DIFFER},
+              [CAUSE_UNDEFINED] = {"undefined_behaviour", VERDICT_DIFFER},
+              [CAUSE_PROBE] = {"status", VERDICT_DIFFER},
+              [CAUSE_CRASH] = {"crash", VERDICT_CRASHED},
+              [CAUSE_HANG] = {"hang", VERDICT_HUNG}};
+
+const char *cause_name(enum cause cause) {
+    return CAUSES[cause].name;
+}
+
+const char *verdict_name(enum verdict verdict) {
+    return VERDICTS[verdict].name;
+}
+
+static void difference_free(struct difference *difference) {
+    free(difference->kernel);
+    free(difference->text);
+    free(difference->argument_name);
+}
+
+void findings_clear(struct findings *findings) {
+    for (size_t i = 0; i < BUFFER_COUNT(&findings->spreads, struct spread); i++)
+        free(BUFFER_ITEMS(&findings->spreads, struct spread)[i].kernel);
+    for (int side = 0; side < SIDES; side++)
+        free(findings->devices[side]);
+    buffer_free(&findings->spreads);
+    buffer_free(&findings->tolerance);
+    difference_free(&findings->first);
+    remarks_free(&findings->reasons);
+    remarks_free(&findings->differing_kernels);
+    remarks_free(&findings->varying_kernels);
+    remarks_free(&findings->unread_kernels);
+    *findings = (struct findings){.wanted_fill = {-1, -1}};
+}
+
+struct judgement *judgement_new(void) {
+    struct judgement *judgement = message_allocate(sizeof *judgement);
+    findings_clear(&judgement->findings);
+    remarks_add(&judgement->findings.reasons, "no results were compared", 0);
+    return judgement;
+}
+
+void judgement_free(struct judgement *judgement) {
+    if (!judgement)
+        return;
+    for (size_t i = 0; i < BUFFER_COUNT(&judgement->kernel_times, struct kernel_time); i++)
+        free(BUFFER_ITEMS(&judgement->kernel_times, struct kernel_time)[i].kernel);
+    for (int side = 0; side < SIDES; side++)
+        free(judgement->parting.texts[side]);
+    buffer_free(&judgement->kernel_times);
+    findings_clear(&judgement->findings);
+    remarks_free(&judgement->reasons);
+    remarks_free(&judgement->adaptations);
+    remarks_free(&judgement->failures);
+    difference_free(&judgement->failure);
+    free(judgement->stand_in_for);
+    free(judgement);
+}
+
+int judgement_wanted_fill(const struct judgement *judgement, bool for_reference) {
+    return judgement_verdict(judgement) > VERDICT_DIFFER
+               ? -1
+               : judgement->findings.wanted_fill[for_reference ? REFERENCE : TESTED];
+}
+
+void judgement_add_reason(struct judgement *judgement, const char *why_incomplete) {
+    remarks_add(&judgement->reasons, why_incomplete, 0);
+}
+
+void judgement_add_adaptation(struct judgement *judgement, const char *text) {
+    remarks_add(&judgement->adaptations, text, 0);
+}
+
+void judgement_set_stand_in(struct judgement *judgement, const char *recorded) {
+    free(judgement->stand_in_for);
+    judgement->stand_in_for = message_copy(recorded);
+}
+
+/* Whether a failure of this cause at this call is the one to report, rather than `other`. */
+static bool comes_first(enum cause cause, uint64_t call, const struct difference *other) {
+    enum verdict verdict = CAUSES[cause].verdict, rival = CAUSES[other->cause].verdict;
+    if (verdict == rival && (cause == CAUSE_PROBE) != (other->cause == CAUSE_PROBE))
+        return cause != CAUSE_PROBE;
+    return verdict != rival ? verdict > rival : call < other->call;
+}
+
+void judgement_add_failure(struct judgement *judgement, enum cause cause, uint64_t call, uint64_t launch,
+                           const char *kernel, const char *text) {
+    struct difference *failure = &judgement->failure;
+    if (!text)
+        text = cause_name(cause);
+    if (!failure->text || comes_first(cause, call, failure)) {
+        difference_free(failure);
+        *failure = (struct difference){cause,         call, launch, message_copy(kernel), message_copy(text),
+                                       .argument = -1};
+    }
+    remarks_add(&judgement->failures, text, call);
+}
+
+const struct difference *judgement_first_difference(const struct judgement *judgement) {
+    const struct difference *failure = judgement->failure.text ? &judgement->failure : NULL,
+                            *result = judgement->findings.differing ? &judgement->findings.first : NULL;
+    return result && (!failure || comes_first(result->cause, result->call, failure)) ? result : failure;
+}
+
+enum verdict judgement_verdict(const struct judgement *judgement) {
+    const struct difference *first = judgement_first_difference(judgement);
+    if (first)
+        return CAUSES[first->cause].verdict;
+    return remarks_count(&judgement->reasons) || remarks_count(&judgement->findings.reasons)
+               ? VERDICT_INCOMPLETE
+               : VERDICT_MATCH;
+}
+
+int judgement_exit_status(const struct judgement *judgement) {
+    return VERDICTS[judgement_verdict(judgement)].status;
+}
+
+uint64_t judgement_first_launch(const struct judgement *judgement) {
+    const struct difference *first = judgement_first_difference(judgement);
+    return first ? first->launch : 0;
+}

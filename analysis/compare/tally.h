@@ -1,0 +1,57 @@
+/* Judges a block of numbers of one type, given what every run left in it. No I/O. */
+#pragma once
+
+#include "analysis/compare/difference.h"
+#include "analysis/compare/last_writer.h"
+
+/* The same bytes as the runs of one side left them. Eight bytes on either end of a block are readable too. */
+struct views {
+    const unsigned char *first;
+    const unsigned char *other;  /* of a run with another fill, or NULL */
+    const unsigned char *nans;   /* of a run with FILL_NAN, or NULL */
+    const unsigned char **again; /* of more runs with the first one's fill */
+    size_t again_count;
+    int fill, other_fill; /* -1 for none */
+};
+
+struct block {
+    const struct views *sides; /* REFERENCE and TESTED */
+    size_t start, end;         /* in the views; whole lanes */
+    struct layout layout;
+    uint32_t first_lane;
+    enum writer_kind writer;
+    bool cut; /* these are some of the bytes of a number that a tolerance applies to */
+
+    struct rule rule;
+    bool fourth_is_data;            /* the layout is padded, but an earlier launch wrote all four lanes */
+    bool same_device, same_kernels; /* with both, the two sides wrote the same bytes */
+    bool holds_fill; /* the trace itself writes FILL_FIRST where nothing else does, as an extract does */
+    bool repeated;   /* varying between tested runs is a difference in itself */
+
+    /* If set, also sums squares, and counts wrong and latent numbers in the cell
+     * (origin + their place in the views) / cell_size of the respective map. */
+    uint64_t (*cells)[DIFFERENCE_MAX_CELLS];
+    uint64_t origin, cell_size; /* a power of two */
+};
+
+/* A zeroed struct is an empty tally. */
+struct tally {
+    struct deviation wrong;
+    struct deviation latent; /* right in the first runs, but not the same with another fill */
+    uint64_t numbers;        /* that were compared */
+    uint64_t inexact;        /* numbers that passed without being identical */
+    uint64_t unwritten;      /* bytes left out */
+    uint64_t unsure;         /* bytes that may be a difference or unwritten in the reference */
+    uint64_t cut;            /* differing bytes of numbers that lie partly outside the result */
+    uint64_t doubtful;       /* numbers whose difference may be rounding or padding, and may be a fault */
+    uint64_t
+        unreliable; /* numbers that the reference's kernels leave to chance, and the changed ones do not */
+    long double error_squares, reference_squares;
+    bool depends[SIDES], varies[SIDES]; /* on the fill; between runs with the same fill */
+};
+
+/* Adds the block to the tally. Samples get their place in the views as `position`, and no offset or index. */
+void tally_block(struct tally *tally, const struct block *block);
+
+/* Adds a part that comes after all that `total` holds. */
+void tally_add(struct tally *total, const struct tally *part);

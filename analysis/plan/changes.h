@@ -1,0 +1,32 @@
+/* What the user changes in a replay's kernels: their sources, build options and work-group sizes. */
+#pragma once
+
+#include "core/model/objects.h"
+#include "schema/sources.h"
+
+/* Each is a list of const char *. */
+struct changes {
+    struct buffer build_options, dropped_options, local_sizes;
+    const char *sources; /* an absolute path, or NULL */
+};
+
+/* A change that names nothing in the trace would be ignored, and the replay would seem to say more than it
+ * does. */
+bool changes_check(const struct changes *changes, struct trace *trace, struct error *error);
+
+static inline bool changes_affect_builds(const struct changes *changes) {
+    return changes->build_options.size || changes->dropped_options.size || changes->sources;
+}
+
+/* Gives a file the text of the one with its name in the --sources folder. Returns whether that is another
+ * text. */
+bool changes_edit_file(const struct changes *changes, struct source_file *file, struct error *error);
+
+/* sources_options(), with the changes. `dropped` gets the options that the user dropped. */
+bool changes_options(const struct changes *changes, const struct sources *sources, const char *recorded,
+                     struct buffer *out, struct buffer *dropped, struct error *error);
+
+/* Gives a launch the --local-size of its kernel, and returns that as it was written, or NULL. The call then
+ * points to `sizes`. */
+const char *changes_apply_local_size(const struct changes *changes, const struct objects *objects,
+                                     struct call *call, uint64_t sizes[3]);

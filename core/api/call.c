@@ -1,0 +1,51 @@
+#include "core/api/call.h"
+
+uint64_t call_shows_ended(const struct call *call) {
+    const struct value *answer = &call->outputs[OUTPUT_INFO];
+    int64_t shown = 0;
+    if (value_size(answer) == sizeof(cl_int) || value_size(answer) == sizeof shown)
+        memcpy(&shown, answer->bytes, answer->count);
+    bool ended = call->function->id == API_clGetEventProfilingInfo
+                     ? (shown || !value_size(answer)) && !call_result(call)
+                     : call->function->id == API_clGetEventInfo &&
+                           call_number(call, ROLE_NAME) == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+                           value_size(answer) && (cl_int)shown <= CL_COMPLETE;
+    return ended && call_succeeded(call) ? call_number(call, ROLE_SUBJECT) : 0;
+}
+
+void call_set(struct call *call, enum api_role role, struct value value) {
+    int at = api_position(call->function, role), length_at = api_length_position(call->function, role);
+    if (at < 0)
+        return;
+    call->inputs[at] = value;
+    if (length_at >= 0 && (value.tag == VALUE_LIST || call->function->parameters[at].kind == KIND_HANDLES))
+        call->inputs[length_at] = value_number(value_items(&value));
+}
+
+void call_become(struct call *call, enum api_id id) {
+    const struct call old = *call;
+    call->function = &api_functions[id];
+    for (int i = 0; i < call->function->count; i++) {
+        const struct api_parameter *parameter = &call->function->parameters[i];
+        call->inputs[i] = VALUE_OF_NULL;
+        for (int j = 0; j < old.function->count; j++)
+            if (parameter->role ? parameter->role == old.function->parameters[j].role
+                                : !strcmp(parameter->name, old.function->parameters[j].name))
+                call->inputs[i] = old.inputs[j];
+    }
+    call_set(call, ROLE_WAIT_LIST, *call_input(&old, ROLE_WAIT_LIST));
+}
+
+bool call_keep(struct kept_call *kept, const struct call *call) {
+    *kept = (struct kept_call){.call = *call};
+    memset(kept->call.outputs, 0, sizeof kept->call.outputs);
+    kept->call.outputs[OUTPUT_RESULT] = value_id(call_result(call));
+    values_encode(&kept->encoded, call->inputs, call->function->count);
+    return !kept->encoded.failed && values_decode(kept->encoded.data, kept->encoded.size, kept->call.inputs,
+                                                  call->function->count, &kept->lists);
+}
+
+void call_free_kept(struct kept_call *kept) {
+    buffer_free(&kept->encoded);
+    buffer_free(&kept->lists);
+}

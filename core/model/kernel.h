@@ -1,0 +1,71 @@
+/* A kernel object: what the driver said of its parameters, and the arguments that it has now. */
+#pragma once
+
+#include "core/model/memory.h"
+
+#define KERNEL_MAX_ARGUMENTS 8192
+
+enum argument_kind {
+    ARGUMENT_UNSET,
+    ARGUMENT_BYTES,
+    ARGUMENT_LOCAL,   /* `size` bytes of local memory */
+    ARGUMENT_NULL,    /* a null buffer or pointer */
+    ARGUMENT_MEMORY,  /* memory object `id` */
+    ARGUMENT_POINTER, /* `offset` into allocation `id`, which is ID_UNKNOWN for other host memory */
+    ARGUMENT_SAMPLER,
+    ARGUMENT_QUEUE
+};
+
+struct argument {
+    /* NULL and 0 where the driver gave no argument information. */
+    char *name, *type;
+    uint32_t address, access, qualifiers;
+    enum api_object takes; /* OBJECT_NONE for plain bytes */
+
+    enum argument_kind kind;
+    uint64_t id, offset, size;
+    struct buffer bytes;
+};
+
+struct kernel {
+    uint64_t id, program, build, references;
+    char *name;
+    size_t count;
+    struct argument *arguments;
+    struct buffer indirect; /* uint64_t: the allocations named by clSetKernelExecInfo */
+    unsigned reaches_kinds; /* bits, by enum memory_kind: it may reach every such allocation of its context */
+    bool drops_bytes;       /* its owner has no use for the bytes of arguments that are passed by value */
+};
+
+enum access {
+    ACCESS_READ = 1,
+    ACCESS_WRITE = 2,
+    ACCESS_ASSUMED = 4 /* not written only if the kernel honours its `const` */
+};
+
+/* These take the values of NOTE_KERNEL and NOTE_PARAMETER. */
+struct kernel *kernel_new(const struct value *note);
+void kernel_describe_parameter(struct kernel *kernel, const struct value *note);
+void kernel_free(void *kernel);
+
+/* Applies a successful clSetKernelArg* or clSetKernelExecInfo. */
+void kernel_apply(struct kernel *kernel, const struct call *call);
+
+void kernel_copy_arguments(struct kernel *to, const struct kernel *from);
+
+/* A copy of all of it, or NULL when out of memory. */
+struct kernel *kernel_clone(const struct kernel *kernel);
+
+/* The memory object or allocation that the argument names, or 0. */
+static inline uint64_t argument_memory(const struct argument *argument) {
+    return argument->kind == ARGUMENT_MEMORY || argument->kind == ARGUMENT_POINTER ? argument->id : 0;
+}
+
+/* What a launch may do to memory through this argument, or through a stored pointer if that is NULL. */
+enum access argument_access(const struct argument *argument, const struct memory *memory);
+
+/* "read", "write" or "both". */
+const char *access_name(enum access access);
+
+/* The argument as people read it: "42", "(1, 0.5)", "local 256 bytes", "buffer 7". */
+void argument_print(struct buffer *out, const struct argument *argument, const struct memory *memory);

@@ -1,0 +1,93 @@
+#include "layer/capture/hooks.h"
+
+#include "layer/capture/allocations.h"
+#include "layer/capture/builds.h"
+#include "layer/capture/call_sites.h"
+#include "layer/capture/command_events.h"
+#include "layer/capture/devices.h"
+#include "layer/capture/events.h"
+#include "layer/capture/fine_grained.h"
+#include "layer/capture/host_copies.h"
+#include "layer/capture/kernels.h"
+#include "layer/capture/mappings.h"
+#include "layer/capture/memories.h"
+#include "layer/capture/payloads.h"
+#include "layer/capture/pending_reads.h"
+#include "layer/capture/programs.h"
+#include "layer/capture/queues.h"
+#include "layer/capture/transfers.h"
+#include "layer/transport/live_model.h"
+
+static void count_reference(struct invocation *invocation) {
+    const struct api_function *function = invocation->call.function;
+    struct object *object = invocation_subject(invocation);
+    int change = function->operation == OP_RETAIN ? 1 : -1;
+    if (object && atomic_fetch_add(&object->references, change) == -change && object->type == OBJECT_EVENT)
+        events_released(object);
+}
+
+/* By function, where one has hooks of its own, and otherwise by operation. */
+static const struct hooks BY_FUNCTION[API_COUNT] = {
+    [API_clGetPlatformIDs] = {NULL, devices_platforms_found},
+    [API_clGetDeviceIDs] = {NULL, devices_found},
+    [API_clCreateSubDevices] = {NULL, devices_found},
+    [API_clCreateSubDevicesEXT] = {NULL, devices_found},
+    [API_clCreateContext] = {NULL, devices_context_created},
+    [API_clCreateContextFromType] = {NULL, devices_context_created},
+    [API_clCreateCommandQueue] = {queues_before_create, queues_created},
+    [API_clCreateCommandQueueWithProperties] = {queues_before_create, queues_created},
+    [API_clCreateCommandQueueWithPropertiesKHR] = {queues_before_create, queues_created},
+    [API_clSetCommandQueueProperty] = {NULL, queues_property_set},
+    [API_clGetCommandQueueInfo] = {queues_before_query, queues_queried},
+    [API_clCreateProgramWithSource] = {NULL, programs_source_created},
+    [API_clCreateProgramWithBinary] = {programs_before_binary, programs_binary_created},
+    [API_clCreateProgramWithIL] = {NULL, programs_il_created},
+    [API_clCreateProgramWithILKHR] = {NULL, programs_il_created},
+    [API_clGetProgramInfo] = {NULL, programs_queried},
+    [API_clGetProgramBuildInfo] = {builds_before_query, NULL},
+    [API_clGetKernelArgInfo] = {builds_before_argument_query, NULL},
+    [API_clCreateKernel] = {NULL, kernels_created},
+    [API_clCreateKernelsInProgram] = {NULL, kernels_created},
+    [API_clCloneKernel] = {NULL, kernels_created},
+    [API_clSetKernelExecInfo] = {NULL, kernels_exec_info_set},
+    [API_clCreateUserEvent] = {NULL, events_user_created},
+    [API_clSetUserEventStatus] = {events_before_set, events_set},
+    [API_clGetEventInfo] = {events_before_query, events_queried},
+    [API_clGetEventProfilingInfo] = {events_before_profiling, events_profiled},
+};
+
+static const struct hooks BY_OPERATION[OP_COUNT] = {
+    [OP_CREATE] = {NULL, memories_created},
+    [OP_RETAIN] = {count_reference, NULL},
+    [OP_RELEASE] = {count_reference, NULL}, /* before: the driver may reuse the handle at once */
+    [OP_BUILD] = {builds_before, builds_after},
+    [OP_SET_ARGUMENT] = {NULL, kernels_argument_set},
+    [OP_ALLOCATE] = {NULL, memories_created},
+    [OP_FREE] = {memories_before_free, NULL},
+    [OP_COPY] = {transfers_before, transfers_after},
+    [OP_FILL] = {transfers_before, transfers_after},
+    [OP_MAP] = {transfers_before, transfers_after},
+    [OP_UNMAP] = {transfers_before_unmap, transfers_unmapped},
+    [OP_LAUNCH] = {kernels_before_launch, kernels_launched},
+};
+
+const struct hooks *hooks_of(const struct api_function *function) {
+    const struct hooks *own = &BY_FUNCTION[function->id];
+    return own->before || own->after ? own : &BY_OPERATION[function->operation];
+}
+
+void hooks_forget(void) {
+    handles_forget();
+    allocations_forget();
+    mappings_forget();
+    command_events_forget();
+    pending_reads_forget();
+    fine_grained_forget();
+    payloads_forget();
+    programs_forget();
+    builds_forget();
+    devices_forget();
+    host_copies_forget();
+    call_sites_forget();
+    live_model_forget();
+}

@@ -1,0 +1,6 @@
+/* Hooks for making and freeing memory objects and allocations. */
+#pragma once
+
+#include "layer/capture/invocation.h"
+
+hook memories_created, memories_before_free;

@@ -1,0 +1,6 @@
+/* Handlers that make and free memory. What starts unwritten is filled with the pass's byte. */
+#pragma once
+
+#include "replay/run/driver_call.h"
+
+handler memories_create, memories_allocate, memories_free;

@@ -1,0 +1,36 @@
+/* What one run of a trace on a device tells of itself. */
+#pragma once
+
+#include "analysis/compare/difference.h"
+#include "core/device/driver_identity.h"
+
+#include <stdatomic.h>
+
+enum finding_kind { FINDING_REASON, FINDING_ADAPTATION, FINDING_FAILURE };
+
+struct finding {
+    enum finding_kind kind;
+    enum cause cause;
+    uint64_t call, launch;
+    cl_int status; /* for CAUSE_STATUS */
+    char text[360];
+};
+
+enum pass_ending { PASS_RUNNING, PASS_DONE, PASS_REFUSED, PASS_CRASHED, PASS_HUNG };
+
+/* Shared with the child, which may die at any moment. */
+struct pass_report {
+    enum pass_ending ending;
+    _Atomic uint64_t call, steps;
+    _Atomic bool building, overdue;      /* `overdue`: in a wait that never ended in the recording */
+    uint64_t launch, suspects;           /* the last launch, and how many may not have ended */
+    uint64_t last_call;                  /* if not 0, results after this call were not taken */
+    bool same_device, varied;            /* `varied`: a kernel or a work size is not the recorded one */
+    uint64_t moved_words, unmoved_words; /* of those that looked like pointers */
+    struct driver_identity driver;
+    char device[512];
+    char stand_in_for[256]; /* the recorded device, if it is not here and nobody chose another */
+    char message[16384];    /* why it was refused or ended early */
+    size_t finding_count;
+    struct finding findings[256];
+};

@@ -1,0 +1,42 @@
+/* What one run of a trace on a device is to do. */
+#pragma once
+
+#include "analysis/plan/plan.h"
+
+/* Ends a pass at a cut, and stores what some objects hold then: each as a payload of
+ * PROBE_CALL with the role DATA_SHARED and its id as the index. */
+struct probe {
+    struct plan_cut cut;    /* before PROBE_CALL, for the end of the trace */
+    struct buffer memories; /* uint64_t: objects that own their bytes */
+    struct buffer masks;    /* struct probe_mask */
+    bool scrambles;         /* masks put probe_scramble's bytes, not the fill */
+};
+
+/* Puts the pass's fill in place of some bytes of an upload. */
+struct probe_mask {
+    uint64_t call, size;
+    const bool *is_masked; /* for each byte */
+};
+
+#define PROBE_CALL INT64_MAX
+
+struct pass_settings {
+    const char *trace;     /* its path */
+    const char *folder;    /* for scratch files; absolute */
+    struct buffer devices; /* const char *: "D", or "N=D" for recorded device N */
+    struct changes changes;
+    const char *isolate_from;  /* a file whose snapshots replace each launch's outputs, or NULL */
+    const struct probe *probe; /* or NULL */
+    uint8_t fill;
+    struct {
+        uint64_t first, last; /* the objects with these ids get another fill */
+        uint8_t fill;
+    } except;
+    bool snapshots, timings;
+    bool moves_every_word; /* that looks like a pointer, whatever its type */
+    bool careful;          /* waits for each launch, so that a crash has one suspect */
+    bool expects_hang;     /* so that a wait has a limit even with no timeout */
+    bool runs_nothing;     /* only chooses the device: the trace has no data */
+    bool quiet;            /* discards what kernels print */
+    double timeout;        /* seconds for one wait, or 0 */
+};

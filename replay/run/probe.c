@@ -1,0 +1,53 @@
+#include "replay/run/probe.h"
+
+#include "core/device/access.h"
+#include "replay/run/pending_commands.h"
+
+#include <stdlib.h>
+
+static void take(struct player *player, uint64_t id) {
+    const struct memory *shape = objects_memory(&player->plan.walk.objects, id);
+    const struct live *memory = player_find(player, OBJECT_MEMORY, id);
+    struct live *context = memory ? memory->context : NULL;
+    if (!shape || !context)
+        return;
+    if (!context->as_context.own)
+        context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
+    void *bytes = player_alloc(player, access_size(shape));
+    struct pending_command command = {.result = {PROBE_CALL, DATA_SHARED, id, .memory = id},
+                                      .region = region_linear(0, 0, access_size(shape)),
+                                      .base = bytes};
+    cl_event done = NULL;
+    if (access_read(&(struct access_target){player->cl, context->as_context.own, shape, memory->handle},
+                    bytes, NULL, &done) == CL_SUCCESS &&
+        clWaitForEvents(1, &done) == CL_SUCCESS)
+        pending_commands_store(player, &command);
+    if (done)
+        clReleaseEvent(done);
+    free(bytes);
+}
+
+void probe_take(struct player *player) {
+    const struct probe *probe = player->settings->probe;
+
+    for (size_t i = 0; player->report->ending == PASS_RUNNING && i < BUFFER_COUNT(&probe->memories, uint64_t);
+         i++)
+        take(player, BUFFER_ITEMS(&probe->memories, uint64_t)[i]);
+}
+
+uint8_t probe_scramble(uint64_t call, uint64_t at) {
+    return (uint8_t)hash_bytes((uint64_t[]){call, at / 8}, 2 * sizeof(uint64_t)).low + at % 8 * 37;
+}
+
+void probe_mask_upload(const struct player *player, const struct region *region, void *base) {
+    const struct probe *probe = player->settings->probe;
+    for (size_t i = 0; probe && i < BUFFER_COUNT(&probe->masks, struct probe_mask); i++) {
+        const struct probe_mask *mask = &BUFFER_ITEMS(&probe->masks, struct probe_mask)[i];
+        for (uint64_t at = 0;
+             mask->call == player->plan.walk.call.id && mask->size == region_size(region) && at < mask->size;
+             at++)
+            if (mask->is_masked[at])
+                ((unsigned char *)base)[region_locate(region, at)] =
+                    probe->scrambles ? probe_scramble(mask->call, at) : player->settings->fill;
+    }
+}

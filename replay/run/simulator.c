@@ -1,0 +1,46 @@
+#include "replay/run/simulator.h"
+
+#include "core/base/text.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void simulator_prepare(struct player *player) {
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/oclgrind.log", player->settings->folder);
+    player->simulator_log = open(buffer_text(&path), O_RDONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    setenv("OCLGRIND_LOG", buffer_text(&path), 1);
+    buffer_free(&path);
+}
+
+void simulator_check(struct player *player) {
+    static const struct {
+        const char *words;
+        enum cause cause;
+    } REPORTS[] = {{"Invalid", CAUSE_INVALID_ACCESS},
+                   {"Unaligned", CAUSE_INVALID_ACCESS},
+                   {"exceeds static array size", CAUSE_INVALID_ACCESS},
+                   {"data race", CAUSE_VARIES},
+                   {"ninitialized", CAUSE_DEPENDS_ON_UNWRITTEN},
+                   {"divergence", CAUSE_UNDEFINED},
+                   {"without waiting for events", CAUSE_UNDEFINED}};
+    struct buffer log = {0}, safe = {0};
+    buffer_read(&log, player->simulator_log, SIZE_MAX);
+    text_plain(&safe, log.data, log.size, true);
+    fputs(buffer_text(&safe), stderr);
+    bool blamed = false;
+    for (char *rest = safe.data, *line; !blamed && (line = strsep(&rest, "\n"));) {
+        if (!isalpha((unsigned char)*line)) /* a report's details are indented */
+            continue;
+        for (size_t i = 0; !blamed && i < COUNT_OF(REPORTS); i++)
+            if ((blamed = strstr(line, REPORTS[i].words)))
+                player_failed(player, REPORTS[i].cause, player->report->launch, 0, "Oclgrind: %s", line);
+        if (!blamed && !strstr(line, "suppressing further errors"))
+            player_incomplete(player, "Oclgrind reported what cltape cannot judge: %s", line);
+    }
+    buffer_free(&log);
+    buffer_free(&safe);
+}

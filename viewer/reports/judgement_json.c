@@ -1,0 +1,180 @@
+#include "viewer/reports/judgement_json.h"
+#include "analysis/compare/kernel_times.h"
+#include "core/base/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void put_number_if(struct json out, const char *key, uint64_t number, bool known) {
+    if (known)
+        json_number(out, key, number);
+    else
+        json_null(out, key);
+}
+
+/* An array of the remarks of one or two lists. */
+static void put_remarks(struct json out, const char *key, const struct remarks *first,
+                        const struct remarks *second) {
+    struct buffer line = {0};
+    const struct remarks *lists[] = {first, second, NULL};
+    json_open(out, key, '[');
+    for (const struct remarks **list = lists; *list; list++) {
+        for (size_t i = 0; i < remarks_count(*list); i++) {
+            buffer_clear(&line);
+            remark_print(&line, &BUFFER_ITEMS(&(*list)->items, struct remark)[i]);
+            json_text(out, NULL, buffer_text(&line));
+        }
+    }
+    json_close(out, ']');
+    buffer_free(&line);
+}
+
+/* As text, since JSON has no NaN and its readers round 64-bit integers. */
+static void put_lane(struct json out, const char *key, struct element element, const void *bytes) {
+    struct buffer text = {0};
+    element_print(&text, element, bytes);
+    json_text(out, key, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void put_sample(struct json out, const struct memory *memory, const struct sample *sample) {
+    uint64_t coordinates[3];
+    int dimensions = memory_coordinates(memory, sample->offset, coordinates);
+    json_number(out, "offset", sample->offset);
+    json_number(out, "element", sample->index);
+    json_number(out, "lane", sample->lane);
+    if (dimensions) {
+        json_open(out, "coordinates", '[');
+        for (int i = 0; i < dimensions; i++)
+            json_number(out, NULL, coordinates[i]);
+        json_close(out, ']');
+    }
+    put_lane(out, "reference", sample->element, sample->reference);
+    put_lane(out, "tested", sample->element, sample->tested);
+}
+
+static void put_deviation(struct json out, const struct difference *difference) {
+    const struct deviation *deviation = &difference->deviation;
+    json_number(out, "memory", difference->memory.id);
+    put_sample(out, &difference->memory, deviation->samples);
+    struct buffer type = {0};
+    element_print_type(&type, deviation->samples[0].element);
+    json_text(out, "type", buffer_text(&type));
+    buffer_free(&type);
+    json_bool(out, "in_snapshot", difference->in_snapshot);
+    put_number_if(out, "argument", difference->argument, difference->argument >= 0);
+    json_text(out, "argument_name", difference->argument_name);
+    json_number(out, "count", deviation->count);
+    json_number(out, "out_of", difference->numbers);
+    json_real(out, "max_absolute_error", deviation->max_absolute);
+    put_number_if(out, "max_ulp_error", deviation->max_ulp, isfinite(deviation->max_absolute));
+    json_real(out, "relative_l2_error", difference->relative_l2);
+    json_open(out, "samples", '[');
+    for (size_t i = 0; i < deviation->sample_count; i++) {
+        json_open(out, NULL, '{');
+        put_sample(out, &difference->memory, &deviation->samples[i]);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_difference(struct json out, const char *key, const struct difference *difference) {
+    json_open(out, key, '{');
+    json_text(out, "cause", cause_name(difference->cause));
+    json_number(out, "call", difference->call);
+    put_number_if(out, "launch", difference->launch, difference->launch);
+    json_text(out, "kernel", difference->kernel);
+    if (difference->deviation.count) {
+        put_deviation(out, difference);
+    } else {
+        json_null(out, "memory");
+        json_null(out, "offset");
+    }
+    json_text(out, "message", difference->text);
+    if (difference->cause == CAUSE_DEPENDS_ON_UNWRITTEN) {
+        put_number_if(out, "unwritten_memory", difference->unwritten_memory, difference->unwritten_memory);
+        put_number_if(out, "unwritten_launch", difference->unwritten_launch, difference->unwritten_launch);
+    }
+    json_close(out, '}');
+}
+
+static void put_spreads(struct json out, const struct findings *findings) {
+    json_open(out, "timing_spread", '[');
+    for (size_t i = 0; i < BUFFER_COUNT(&findings->spreads, struct spread); i++) {
+        const struct spread *spread = &BUFFER_ITEMS(&findings->spreads, struct spread)[i];
+        json_open(out, NULL, '{');
+        json_text(out, "kernel", spread->kernel);
+        json_number(out, "program", spread->program);
+        json_number(out, "launches", spread->launches);
+        json_real(out, "min_ns", spread->least_ns);
+        json_real(out, "median_ns", spread->median_ns);
+        json_real(out, "max_ns", spread->most_ns);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void put_diff(struct json out, const struct judgement *judgement) {
+    static const char *const KEYS[SIDES] = {"a", "b"};
+    const struct parting *parting = judgement_parting(judgement);
+    size_t count = BUFFER_COUNT(&judgement->kernel_times, struct kernel_time);
+    const struct kernel_time *times = BUFFER_ITEMS(&judgement->kernel_times, struct kernel_time);
+    json_open(out, "kernel_times", '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(out, NULL, '{');
+        json_text(out, "kernel", times[i].kernel);
+        for (int side = 0; side < SIDES; side++) {
+            json_open(out, KEYS[side], '{');
+            put_number_if(out, "program", times[i].programs[side], times[i].programs[side]);
+            json_number(out, "launches", times[i].launches[side]);
+            json_real(out, "total_ns", times[i].total_ns[side] > 0 ? times[i].total_ns[side] : NAN);
+            json_close(out, '}');
+        }
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    json_text(out, "kernel_times_note", TIMES_NOTE);
+    if (!parting)
+        return;
+    json_open(out, "parting", '{');
+    for (int side = 0; side < SIDES; side++) {
+        json_open(out, KEYS[side], '{');
+        put_number_if(out, "call", parting->calls[side], parting->texts[side]);
+        json_text(out, "text", parting->texts[side]);
+        json_close(out, '}');
+    }
+    json_close(out, '}');
+}
+
+void judgement_json(struct buffer *text, const struct judgement *judgement) {
+    struct json out = {text, .spaced = true};
+    const struct findings *findings = &judgement->findings;
+    const struct difference *first = judgement_first_difference(judgement);
+    json_open(out, NULL, '{');
+    json_text(out, "verdict", verdict_name(judgement_verdict(judgement)));
+    json_text(out, "device", findings->devices[TESTED]);
+    json_text(out, "reference_device", findings->devices[REFERENCE]);
+    json_text(out, "stand_in_for", judgement->stand_in_for);
+    json_text(out, "tolerance", buffer_text(&findings->tolerance));
+    json_number(out, "compared", findings->compared);
+    json_number(out, "differing", findings->differing);
+    json_number(out, "within_tolerance", findings->inexact);
+    json_number(out, "unwritten_bytes", findings->unwritten_bytes);
+    if (first)
+        put_difference(out, "first_difference", first);
+    if (findings->differing && first != &findings->first)
+        put_difference(out, "first_differing_result", &findings->first);
+    put_remarks(out, "failures", &judgement->failures, NULL);
+    put_remarks(out, "reasons", &judgement->reasons, &findings->reasons);
+    put_remarks(out, "adaptations", &judgement->adaptations, NULL);
+    put_remarks(out, "varying_kernels", &findings->varying_kernels, NULL);
+    put_remarks(out, "unread_kernels", &findings->unread_kernels, NULL);
+    if (findings->isolated)
+        put_remarks(out, "differing_kernels", &findings->differing_kernels, NULL);
+    if (findings->repeated)
+        put_spreads(out, findings);
+    if (judgement->is_diff)
+        put_diff(out, judgement);
+    json_close(out, '}');
+    buffer_puts(text, "\n");
+}

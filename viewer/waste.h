@@ -1,8 +1,0 @@
-/* The report of `cltape copies`. */
-#pragma once
-
-#include "schema/trace.h"
-
-#include <stdio.h>
-
-bool waste_print(struct trace *trace, FILE *out, bool json, struct error *error);
