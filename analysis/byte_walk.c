@@ -10,7 +10,7 @@ static void on_destroy(void *context, const struct memory *memory, uint64_t call
 }
 
 void byte_walk_start(struct byte_walk *walk, struct trace *trace, size_t value_size) {
-    *walk = (struct byte_walk){.bytes.value_size = value_size};
+    *walk = (struct byte_walk){.bytes.value_size = value_size, .free_storage = free};
     walk_start(&walk->walk, trace, 0);
     walk->walk.objects.on_destroy = on_destroy;
     walk->walk.objects.context = walk;
@@ -22,7 +22,9 @@ bool byte_walk_next(struct byte_walk *walk) {
     if (!schedule_holds_any(&walk->schedule)) {
         BUFFER_EACH (const uint64_t, id, &walk->destroyed) {
             byte_map_forget(&walk->bytes, *id);
-            free(table_remove(&walk->storages, *id));
+            void *kept = table_remove(&walk->storages, *id);
+            if (kept)
+                walk->free_storage(kept);
         }
         walk->destroyed.size = 0;
     }
@@ -37,7 +39,7 @@ void byte_walk_end(struct byte_walk *walk) {
     schedule_free(&walk->schedule);
     walk_end(&walk->walk);
     byte_map_free(&walk->bytes);
-    table_free(&walk->storages, free);
+    table_free(&walk->storages, walk->free_storage);
     buffer_free(&walk->destroyed);
 }
 

@@ -11,7 +11,8 @@ struct byte_walk {
     struct schedule schedule;
     const struct turn *turn; /* NULL before the first and after the last */
     struct byte_map bytes;
-    struct table storages; /* by id: whatever else the user keeps of a storage, from malloc */
+    struct table storages;        /* by id: whatever else the user keeps of a storage */
+    void (*free_storage)(void *); /* for those; free() unless the user sets another */
 
     /* The rest is private. */
     struct buffer destroyed;

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "analysis/races.h"
 #include "schema/call_payloads.h"
 #include "schema/lookup.h"
 
@@ -11,21 +12,15 @@ struct source {
     uint64_t call, role, index;   /* of a payload */
     size_t pattern, pattern_size; /* of a fill instead, within `patterns` */
 
-    uint64_t writer; /* the last command that could write it, or 0 */
-    struct moment moment;
     uint64_t written_at, known_at; /* steps */
-};
-
-/* A command between the two times. */
-struct chosen {
-    uint64_t call;
-    struct moment moment;
 };
 
 struct search {
     struct recall *recall;
     struct byte_walk walk;
     struct call_payloads payloads;
+    struct races races;
+    uint64_t turn; /* as the races count them */
     uint64_t step, taken_at[2];
     uint64_t gap;
 
@@ -33,20 +28,8 @@ struct search {
     uint64_t all_spoiled_at, allocations_spoiled_at;
     struct table allocations;
 
-    struct byte_map used;  /* struct chosen: the last of them to touch each byte */
-    struct buffer running; /* struct chosen: those that the host has not seen end */
+    struct buffer raced; /* struct region: what commands between the two times touched in a race */
 };
-
-/* What the program does not put in order, the times on the device may. */
-static bool ended_before(struct search *s, uint64_t call, struct moment moment) {
-    const struct command *later = s->walk.turn->command;
-    struct timing first, second;
-    if (!call || !later || call == later->call ||
-        order_precedes(&s->walk.schedule.order, moment, later) == ORDER_YES)
-        return true;
-    return lookup_timing(s->recall->trace, call, &first) &&
-           lookup_timing(s->recall->trace, later->call, &second) && first.end && first.end <= second.start;
-}
 
 static uint64_t spoiled_at(const struct search *s, uint64_t storage) {
     return MAX(s->all_spoiled_at, table_get(&s->allocations, storage) ? s->allocations_spoiled_at : 0);
@@ -65,9 +48,7 @@ static void put(struct byte_map *map, uint64_t storage, struct span span, struct
 }
 
 static struct source written_now(const struct search *s, struct source source) {
-    const struct command *command = s->walk.turn->command;
-    source.writer = command ? command->call : 0;
-    source.moment = command ? command->moment : (struct moment){0};
+
     source.written_at = source.known_at = s->step;
     return source;
 }
@@ -82,45 +63,8 @@ static void take(struct search *s, enum recall_time time) {
     s->taken_at[time] = s->step++;
 }
 
-static void forget_taken(struct search *s, enum recall_time time, uint64_t storage, struct span span) {
-    if (table_get(&s->recall->storages, storage)) {
-        put(&s->recall->at[time], storage, span, (struct source){RECALL_UNKNOWN, .written_at = UINT64_MAX});
-        s->recall->is_raced = true;
-    }
-}
-
 static bool is_between(const struct search *s) {
     return s->taken_at[RECALL_BEFORE] && !s->taken_at[RECALL_AFTER];
-}
-
-/* Whether all that could write the effect's bytes had ended before this command started. */
-static bool is_settled(struct search *s, const struct effect *effect) {
-    const struct region *region = &effect->region;
-    bool settled = true;
-    EACH_RUN (run, region) {
-        EACH_SPAN (span, &s->walk.bytes, region->memory, run.start, run.end) {
-            struct source source = source_of(s, region->memory, &span);
-            if (ended_before(s, source.writer, source.moment))
-                continue;
-            settled = false;
-            if (is_between(s))
-                forget_taken(s, RECALL_BEFORE, region->memory, span);
-        }
-    }
-    return settled;
-}
-
-/* A later write may have come before a chosen command was done with those bytes. */
-static void check_late_write(struct search *s, const struct region *region) {
-    EACH_RUN (run, region) {
-        EACH_SPAN (span, &s->used, region->memory, run.start, run.end) {
-            const struct chosen *chosen = span.value;
-            if (chosen && !ended_before(s, chosen->call, chosen->moment)) {
-                forget_taken(s, RECALL_BEFORE, region->memory, span);
-                forget_taken(s, RECALL_AFTER, region->memory, span);
-            }
-        }
-    }
 }
 
 /* A look at bytes that nothing has written since tells what they were then. */
@@ -130,7 +74,7 @@ static void look_back(struct search *s, uint64_t storage, struct span seen, stru
         EACH_SPAN (span, &s->recall->at[time], storage, seen.start,
                    source.written_at <= s->taken_at[time] ? seen.end : 0) {
             const struct source *then = span.value;
-            if (then && then->written_at != UINT64_MAX && then->state != RECALL_SEEN)
+            if (then && then->state != RECALL_SEEN)
                 put(&s->recall->at[time], storage, (struct span){span.start, span.end, .origin = seen.origin},
                     source);
         }
@@ -145,16 +89,13 @@ static void apply_payload(struct search *s, const struct data *data) {
     const struct region *region = &effect.region;
     if (!data_is_output(data->role)) {
         source = written_now(s, source);
-        source.writer = data->role == DATA_STORE ? 0 : source.writer;
+
         byte_map_put_region(&s->walk.bytes, region, &source);
         return;
     }
     EACH_RUN (run, region) {
         EACH_SPAN (span, &s->walk.bytes, region->memory, run.start, run.end) {
-            struct source old = source_of(s, region->memory, &span);
-            source.writer = old.writer;
-            source.moment = old.moment;
-            source.written_at = old.written_at;
+            source.written_at = source_of(s, region->memory, &span).written_at;
             span.origin = run.start - run.position;
             put(&s->walk.bytes, region->memory, span, source);
             look_back(s, region->memory, span, source);
@@ -197,16 +138,11 @@ static bool apply_effects(struct search *s) {
     if (turn->effects->unknown)
         s->all_spoiled_at = s->step;
     EACH_EFFECT (effect, turn->effects) {
-        settled &= is_settled(s, effect);
-        if (is_between(s) && turn->command)
-            byte_map_put_region(&s->used, &effect->region,
-                                &(struct chosen){turn->command->call, turn->command->moment});
-        else if (s->running.size && (effect->access & ACCESS_WRITE))
-            check_late_write(s, &effect->region);
+        bool is_raced = turn->command && races_affect(&s->races, effect->region.memory, s->turn);
+        settled &= !is_raced;
+        if (is_raced && is_between(s))
+            buffer_append(&s->raced, &effect->region, sizeof effect->region);
     }
-    if (is_between(s) && turn->command)
-        buffer_append(&s->running, &(struct chosen){turn->command->call, turn->command->moment},
-                      sizeof(struct chosen));
     if (effects_may_follow_pointers(turn->effects))
         s->allocations_spoiled_at = s->step;
     EACH_EFFECT (effect, turn->effects)
@@ -276,38 +212,44 @@ static bool has_unknown(const struct search *s) {
 /* Whether later calls can tell no more. */
 static bool is_done(struct search *s) {
     enum { STEPS_BETWEEN_LOOKS = 1024 };
-    while (s->taken_at[RECALL_AFTER] && s->running.size &&
-           order_precedes(&s->walk.schedule.order,
-                          ((struct chosen *)(void *)(s->running.data + s->running.size))[-1].moment,
-                          NULL) == ORDER_YES)
-        s->running.size -= sizeof(struct chosen);
-    return s->taken_at[RECALL_AFTER] && !s->running.size && s->step % STEPS_BETWEEN_LOOKS == 0 &&
-           !has_unknown(s);
+    return s->taken_at[RECALL_AFTER] && s->step % STEPS_BETWEEN_LOOKS == 0 && !has_unknown(s);
+}
+
+static void forget_raced(struct recall *recall, const struct region *region) {
+    for (enum recall_time time = RECALL_BEFORE; time <= RECALL_AFTER; time++) {
+        if (recall_has(recall, time, region->memory)) {
+            byte_map_put_region(&recall->at[time], region, &(struct source){.state = RECALL_UNKNOWN});
+            recall->is_raced = true;
+        }
+    }
 }
 
 void recall_find(struct recall *recall) {
     struct database *database = &recall->trace->database;
-    struct search s = {recall, .gap = lookup_gap_after(recall->trace, 0),
-                       .used.value_size = sizeof(struct chosen)};
+    struct search s = {recall, .gap = lookup_gap_after(recall->trace, 0)};
+    races_find(&s.races, recall->trace, recall->fences);
     recall->at[RECALL_BEFORE].value_size = recall->at[RECALL_AFTER].value_size = sizeof(struct source);
     byte_walk_start(&s.walk, recall->trace, sizeof(struct source));
     walk_as_run(&s.walk.walk, recall->fences);
     while (byte_walk_next(&s.walk) && (!s.walk.turn->is_entered || !is_done(&s))) {
         s.step++;
+        s.turn++;
         call_payloads_load(&s.payloads, recall->trace, s.walk.turn->call->id);
         if (s.walk.turn->is_entered)
             enter(&s);
         if (s.walk.turn->runs)
             run(&s);
     }
+    BUFFER_EACH (const struct region, region, &s.raced)
+        forget_raced(recall, region);
     if (recall->at[RECALL_BEFORE].failed || recall->at[RECALL_AFTER].failed || recall->patterns.failed ||
-        s.used.failed || s.running.failed)
+        s.raced.failed)
         error_set(&database->error, "%s: out of memory", database->path);
     byte_walk_end(&s.walk);
     call_payloads_free(&s.payloads);
     table_free(&s.allocations, NULL);
-    byte_map_free(&s.used);
-    buffer_free(&s.running);
+    races_free(&s.races);
+    buffer_free(&s.raced);
 }
 
 bool recall_has(const struct recall *recall, enum recall_time time, uint64_t storage) {
@@ -324,7 +266,8 @@ struct reader {
 static bool read_payload(struct trace *trace, struct reader *reader, const struct source *source,
                          uint64_t position, uint64_t size, unsigned char *to) {
     const struct data *data = &reader->payload.data;
-    if (data->call != source->call || data->role != source->role || data->index != source->index) {
+    if (!reader->payload.hashes.data || data->call != source->call || data->role != source->role ||
+        data->index != source->index) {
         reader->chunk = NULL;
         if (!trace_payload(trace, source->call, source->role, source->index, &reader->payload))
             return false;

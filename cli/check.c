@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "core/base/text.h"
 #include "core/base/message.h"
+#include "core/base/text.h"
 #include "schema/verify.h"
 
 #include <inttypes.h>

@@ -121,7 +121,7 @@ int command_export(int argc, char **argv) {
 
     struct error error = {0};
     struct trace *trace =
-        format->to_file ? conclusions_open(request.trace, &error) : trace_open(request.trace, &error);
+        format->to_folder ? trace_open(request.trace, &error) : conclusions_open(request.trace, &error);
     if (trace && request.anonymous)
         anonymous_read(trace);
     bool written = trace && trace_ok(trace, &error) && write_output(format, &request, trace, &error);

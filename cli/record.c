@@ -3,11 +3,11 @@
 #include "cli/record_run.h"
 #include "core/api/api.h"
 #include "core/base/install.h"
-#include "core/recording/options.h"
 #include "core/base/message.h"
 #include "core/base/output.h"
-#include "core/recording/name_pattern.h"
 #include "core/base/scratch.h"
+#include "core/recording/name_pattern.h"
+#include "core/recording/options.h"
 
 #include <argp.h>
 #include <errno.h>

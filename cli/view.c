@@ -1,9 +1,9 @@
 /* cltape view: writes the page for one trace, two that are to be compared, or the ranks of a job. */
-#include "cli/commands.h"
 #include "analysis/compare/tolerance_options.h"
-#include "core/recording/anonymous_option.h"
+#include "cli/commands.h"
 #include "core/base/message.h"
 #include "core/base/output.h"
+#include "core/recording/anonymous_option.h"
 #include "viewer/page/page.h"
 
 struct view_request {

@@ -1,7 +1,7 @@
 /* cltape-replay: the commands that need a device. With no command's name first, it replays. */
 #include "core/api/api.h"
-#include "replay/commands.h"
 #include "core/base/message.h"
+#include "replay/commands.h"
 
 #include <argp.h>
 #include <errno.h>

@@ -2,10 +2,10 @@
  * rows and change nothing, so callers check `error` once, at the end. One thread at a time. */
 #pragma once
 
+#include "core/api/value.h"
 #include "core/base/error.h"
 #include "core/base/hash.h"
 #include "core/base/table.h"
-#include "core/api/value.h"
 
 #include <sqlite3.h>
 

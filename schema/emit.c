@@ -50,7 +50,7 @@ void emit_call(struct emitter *emitter, const struct call *call) {
 }
 
 void emit_data(struct emitter *emitter, struct data data, const void *bytes) {
-    data.call = emitter->calls;
+    data.call = emitter->calls + 1;
     data.address = 0;
     buffer_clear(&emitter->hashes);
     buffer_append(&emitter->hashes, &data, sizeof data);
@@ -68,6 +68,12 @@ void emit_transfer(struct emitter *emitter, uint64_t queue, const struct memory 
     struct value on = value_number(queue), object = value_number(memory->id), zero = value_number(0),
                  blocking = value_number(CL_TRUE), size = value_number(region_size(region)),
                  host = VALUE_OF_OPAQUE;
+    emit_data(emitter,
+              (struct data){.role = upload ? DATA_INPUT : DATA_RESULT,
+                            .memory = memory->id,
+                            .offset = region->offset,
+                            .size = size.number},
+              bytes);
     if (memory->kind == MEMORY_IMAGE) {
         uint64_t origin[] = {region->offset % memory->row_pitch / memory->pixel_size,
                              region->offset % memory->slice_pitch / memory->row_pitch,
@@ -84,12 +90,6 @@ void emit_transfer(struct emitter *emitter, uint64_t queue, const struct memory 
         EMIT(emitter, upload ? API_clEnqueueWriteBuffer : API_clEnqueueReadBuffer, 0, on, object, blocking,
              value_number(region->offset), size, host, zero);
     }
-    emit_data(emitter,
-              (struct data){.role = upload ? DATA_INPUT : DATA_RESULT,
-                            .memory = memory->id,
-                            .offset = region->offset,
-                            .size = size.number},
-              bytes);
 }
 
 void emit_note(struct emitter *emitter, enum note note, const struct value values[NOTE_MAX_VALUES]) {

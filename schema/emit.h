@@ -23,7 +23,7 @@ void emit_call(struct emitter *emitter, const struct call *call);
     emit_call(emitter, &(struct call){&api_functions[function_id], .returned = true, \
                                       .inputs = {__VA_ARGS__}, .outputs = {value_id(result)}})
 
-/* Gives the last call a payload. */
+/* Gives the next call a payload. */
 void emit_data(struct emitter *emitter, struct data data, const void *bytes);
 
 /* A blocking upload or read-back of a region of `memory`, with its packed bytes. */

@@ -56,8 +56,7 @@ static void copy_times(struct trace *results, struct store *store) {
               value_number(now.tv_sec * 1000000000LL + now.tv_nsec - (timing_now() - start)));
 }
 
-void revise_argument(struct store *store, const struct walk *walk, enum api_role role,
-                            struct value value) {
+void revise_argument(struct store *store, const struct walk *walk, enum api_role role, struct value value) {
     struct call call = walk->call;
     struct buffer inputs = {0}, json = {0}, sizes = {0};
     call.inputs[api_position(call.function, role)] = value;
@@ -79,7 +78,8 @@ void revise_argument(struct store *store, const struct walk *walk, enum api_role
 
 void revise_run(struct store *store, struct trace *results) {
     struct database *database = &store->database;
-    database_run(database, DATABASE_SQL(database, "DELETE FROM t_data WHERE role >= ?", value_number(DATA_RESULT)));
+    database_run(database,
+                 DATABASE_SQL(database, "DELETE FROM t_data WHERE role >= ?", value_number(DATA_RESULT)));
     database_script(database, "DELETE FROM t_device_info");
     copy_rows(results, "SELECT * FROM t_device_info", database, "INSERT INTO t_device_info VALUES (?, ?, ?)");
     copy_times(results, store);
@@ -93,12 +93,14 @@ void revise_status(struct store *store, uint64_t call, cl_int status) {
 
 void revise_build_options(struct store *store, const struct walk *walk, const char *options) {
     revise_argument(store, walk, ROLE_OPTIONS, value_text(options));
-    database_run(&store->database, DATABASE_SQL(&store->database, "UPDATE t_build SET options = ?, log = NULL WHERE call = ?",
+    database_run(&store->database,
+                 DATABASE_SQL(&store->database, "UPDATE t_build SET options = ?, log = NULL WHERE call = ?",
                               value_text(options), value_number(walk->call.id)));
 }
 
 void revise_drop_rebuilt_binaries(struct store *store) {
-    database_script(&store->database,
+    database_script(
+        &store->database,
         "DELETE FROM t_data WHERE memory IS NULL AND call IN (SELECT id FROM t_call WHERE argset IN ("
         " SELECT id FROM t_argset WHERE function = (SELECT id FROM t_function"
         "  WHERE name = 'clCreateProgramWithBinary')"

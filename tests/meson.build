@@ -2,10 +2,9 @@ cmocka = dependency('cmocka', required: false, disabler: true)
 
 subdir('programs')
 subdir('viewer/programs')
-subdir('judge')
+subdir('analysis')
 subdir('core')
 subdir('layer')
-subdir('writer')
 subdir('fuzz')
 
 # pytest runs programs from all over the tree, so it builds everything first.

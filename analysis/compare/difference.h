@@ -67,4 +67,3 @@ struct difference {
     uint64_t cell_size, cells[DIFFERENCE_MAX_CELLS];
     size_t cell_count;
 };
-

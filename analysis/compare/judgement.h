@@ -4,8 +4,8 @@
 #include "analysis/compare/remarks.h"
 #include "analysis/compare/request.h"
 
-/* All that a replay or a diff found, and the verdict that follows from it. Texts come from the traces as they are, so
- * escape them. */
+/* All that a replay or a diff found, and the verdict that follows from it. Texts come from the traces as they
+ * are, so escape them. */
 
 /* In rising precedence. */
 enum verdict { VERDICT_MATCH, VERDICT_INCOMPLETE, VERDICT_DIFFER, VERDICT_HUNG, VERDICT_CRASHED };
@@ -78,7 +78,6 @@ int judgement_exit_status(const struct judgement *judgement);
 
 /* The launch of the first difference, or 0. */
 uint64_t judgement_first_launch(const struct judgement *judgement);
-
 
 /* The difference that the verdict rests on, or NULL for a match or an incomplete comparison. It lives until
  * the judgement changes. */

@@ -47,4 +47,3 @@ void remarks_free(struct remarks *remarks) {
         free(BUFFER_ITEMS(&remarks->items, struct remark)[i].text);
     buffer_free(&remarks->items);
 }
-

@@ -27,4 +27,3 @@ static inline size_t remarks_count(const struct remarks *remarks) {
 
 /* Appends the remark as a sentence: "call 7 and 2 more: TEXT". */
 void remark_print(struct buffer *out, const struct remark *remark);
-

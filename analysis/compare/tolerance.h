@@ -1,8 +1,8 @@
-/* When two numbers count as the same. docs/comparing.md states these rules for users. */
+/* When two numbers count as the same. docs/comparison-rules.md states these rules for users. */
 #pragma once
 
-#include "core/model/rounding.h"
 #include "analysis/compare/request.h"
+#include "core/model/rounding.h"
 
 enum rule_kind { RULE_EXACT, RULE_DEFAULT, RULE_GIVEN };
 

@@ -254,10 +254,20 @@ static void plan_memory(struct plan *plan) {
     }
 }
 
+/* A command that a cut leaves out cannot keep its memory alive, and that is looked at after the cut. */
+static bool keeps_memory(const struct plan *plan) {
+    return plan->cut && plan->cut->omitted.count && plan->order.held;
+}
+
+static void plan_release_memory(struct plan *plan) {
+    if (!keeps_memory(plan))
+        add_call(plan, STEP_CALL);
+}
+
 static void on_destroy(void *context, const struct memory *memory, uint64_t call) {
     struct plan *plan = context;
     plan->fine_grained -= memory_is_fine_grained(memory);
-    if (plan->on_destroy)
+    if (plan->on_destroy && !keeps_memory(plan))
         plan->on_destroy(plan->context, memory->id);
     (void)call;
 }
@@ -282,6 +292,7 @@ static void plan_call(struct plan *plan) {
         [API_completed] = plan_notice,
         [API_clCreateKernelsInProgram] = plan_kernels,
         [API_clReleaseCommandQueue] = plan_release_queue,
+        [API_clReleaseMemObject] = plan_release_memory,
     };
     const struct call *call = &plan->walk.call;
     const struct api_function *function = call->function;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/api/api.h"
-#include "core/device/driver_identity.h"
 #include "core/api/record.h"
 #include "core/api/value.h"
+#include "core/device/driver_identity.h"
 
 /* Takes NOTE_MAX_VALUES values. */
 typedef void (*note_sink)(void *context, enum note note, const struct value *values);

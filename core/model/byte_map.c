@@ -110,9 +110,9 @@ void byte_map_put(struct byte_map *map, uint64_t id, struct span span) {
 }
 
 void byte_map_put_region(struct byte_map *map, const struct region *region, const void *value) {
-    EACH_RUN(run, region)
-    byte_map_put(map, region->memory,
-                 (struct span){run.start, run.end, run.start - run.position, (void *)value});
+    EACH_RUN (run, region)
+        byte_map_put(map, region->memory,
+                     (struct span){run.start, run.end, run.start - run.position, (void *)value});
 }
 
 /* All is gathered before any is put, since the two regions may overlap. */
@@ -121,7 +121,7 @@ void byte_map_copy(struct byte_map *map, const struct region *from, const struct
     buffer_clear(&map->moved);
     for (uint64_t position = 0; position < size; position += row) {
         uint64_t start = region_locate(from, position), shift = region_locate(to, position) - start;
-        EACH_SPAN(piece, map, from->memory, start, start + row) {
+        EACH_SPAN (piece, map, from->memory, start, start + row) {
             struct node *node = buffer_extend(&map->moved, node_size(map));
             if (!node)
                 break;

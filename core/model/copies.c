@@ -221,7 +221,7 @@ static const struct hash *fill_hashes(struct copies *copies, const struct call *
 }
 
 static void launch(struct copies *copies, const struct call *call) {
-    EACH_EFFECT(effect, &copies->effects) {
+    EACH_EFFECT (effect, &copies->effects) {
         struct place *place = contents_place(&copies->model, effect->region.memory);
         if (!place)
             continue;
@@ -258,6 +258,9 @@ void copies_call(struct copies *copies, const struct call *call, uint64_t overla
         host_transfer(copies, call, from, call_number(call, ROLE_FLAGS) != CL_MAP_WRITE, false);
     else if (from->memory)
         host_transfer(copies, call, from, true, alone && call_number(call, ROLE_BLOCKING));
+    else
+        EACH_EFFECT (effect, &copies->effects)
+            device_write(copies, call, &effect->region, NULL, true);
 }
 
 void copies_destroyed(struct copies *copies, const struct memory *memory, uint64_t call) {

@@ -1,4 +1,5 @@
-/* Follows calls and payloads through the model: judges whether each transfer was wasted (docs/copies.md). */
+/* Follows calls and payloads through the model: judges whether each transfer was wasted (docs/copy-rules.md).
+ */
 #pragma once
 
 #include "core/model/waste.h"

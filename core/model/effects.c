@@ -54,8 +54,8 @@ void effects_of_launch(struct effects *effects, const struct kernel *kernel, con
     effects->kernel = kernel;
     for (const struct argument *a = kernel->arguments; a < kernel->arguments + kernel->count; a++)
         add_reached(effects, table_get(memories, argument_memory(a)), a);
-    BUFFER_EACH(const uint64_t, id, &kernel->indirect)
-    add_reached(effects, table_get(memories, *id), NULL);
+    BUFFER_EACH (const uint64_t, id, &kernel->indirect)
+        add_reached(effects, table_get(memories, *id), NULL);
 
     size_t named = BUFFER_COUNT(&effects->list, struct effect), cursor = 0;
     for (const struct memory *memory; kernel->reaches_kinds && (memory = table_next(memories, &cursor));)
@@ -80,13 +80,28 @@ static void add_transfer(struct effects *effects, const struct objects *objects,
     add(effects, &effects->destination);
 }
 
+/* A migration may leave any bytes in place of the contents. */
+static bool discards_contents(const struct call *call) {
+    return (call->function->flags & API_COMMAND) && (call->function->flags & API_HINT) &&
+           (call_number(call, ROLE_FLAGS) & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+}
+
+static void add_discarded(struct effects *effects, const struct objects *objects, const struct value *ids) {
+    for (size_t i = 0; i < value_items(ids); i++) {
+        const struct memory *memory = objects_memory(objects, ids->list[i]);
+        struct effect effect =
+            memory ? effect_on(memory, transfer_whole(memory), ACCESS_WRITE) : (struct effect){0};
+        effect.certain = false;
+        add(effects, &effect);
+    }
+}
+
 /* The API description has no bytes for these. */
 static bool is_beyond_description(const struct call *call) {
     const struct api_function *function = call->function;
     return (function->flags & (API_INTEROP | API_NATIVE)) ||
            (function->id == API_unknown_extension && !api_is_harmless(call_input(call, ROLE_NAME))) ||
-           ((function->flags & API_COMMAND) && (function->flags & API_HINT) &&
-            (call_number(call, ROLE_FLAGS) & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED));
+           discards_contents(call);
 }
 
 void effects_find(struct effects *effects, const struct objects *objects, const struct call *call) {
@@ -103,6 +118,8 @@ void effects_find(struct effects *effects, const struct objects *objects, const 
                            (call->function->flags & API_COMMAND);
     else if (objects_transfer(objects, call, &transfer))
         add_transfer(effects, objects, call, &transfer);
+    else if (discards_contents(call) && call_has(call, ROLE_OBJECTS))
+        add_discarded(effects, objects, call_input(call, ROLE_OBJECTS));
     else
         effects->unknown = call->function->operation >= OP_COPY || is_beyond_description(call);
 }
@@ -126,9 +143,9 @@ bool effects_of_payload(const struct effects *effects, const struct objects *obj
         if (memory && region_fits(&region, memory->size))
             *out = effect_on(memory, region, 0);
     } else if (data->role == DATA_SNAPSHOT) {
-        EACH_EFFECT(effect, effects)
-        if (effect->index == data->index)
-            *out = *effect;
+        EACH_EFFECT (effect, effects)
+            if (effect->index == data->index)
+                *out = *effect;
     } else {
         *out = data->role == DATA_INPUT ? effects->destination : effects->source;
     }
@@ -152,7 +169,7 @@ bool effects_keep(struct kept_effects *kept, const struct effects *effects) {
     buffer_append(&copy->list, effects->list.data, effects->list.size);
     if (!memory || copy->list.failed || !effects->kernel != !kept->kernel)
         return false;
-    BUFFER_EACH(struct effect, effect, &copy->list) {
+    BUFFER_EACH (struct effect, effect, &copy->list) {
         *memory = *effect->memory;
         copy->source.memory = effects->source.memory == effect->memory ? memory : copy->source.memory;
         copy->destination.memory =

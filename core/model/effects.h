@@ -26,7 +26,7 @@ struct effects {
     bool unknown; /* it may also touch any other bytes */
 };
 
-#define EACH_EFFECT(item, effects) BUFFER_EACH(const struct effect, item, &(effects)->list)
+#define EACH_EFFECT(item, effects) BUFFER_EACH (const struct effect, item, &(effects)->list)
 
 /* `objects` are as the call found them, with any memory that it creates. A call that failed has no effects.
  */

@@ -118,4 +118,3 @@ void element_print_type(struct buffer *out, struct element element) {
     if (element.lanes > 1 && element.type != ELEMENT_BYTES)
         text_number(out, element.lanes);
 }
-

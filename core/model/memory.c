@@ -164,4 +164,3 @@ int memory_coordinates(const struct memory *memory, uint64_t offset, uint64_t co
            : type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2
                                                                                   : 1;
 }
-

@@ -1,4 +1,4 @@
-/* Tells the rounding of two devices from a fault: the default tolerance of docs/comparing.md.
+/* Tells the rounding of two devices from a fault: the default tolerance of docs/comparison-rules.md.
  *
  * Every exported C program gets a copy of this module, so it needs nothing but the C library. */
 #ifndef ROUNDING_H

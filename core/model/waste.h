@@ -1,5 +1,5 @@
 /* Judges transfers by what the model knows of the device, and by what the host is known to have had
- * (docs/copies.md). */
+ * (docs/copy-rules.md). */
 #pragma once
 
 #include "core/model/contents.h"

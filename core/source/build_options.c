@@ -1,7 +1,5 @@
 #include "core/source/build_options.h"
 
-#include "core/api/api.h"
-
 enum value_form { NO_VALUE, JOINED, APART, JOINED_OR_APART };
 
 /* Drivers hand most options on to Clang. Where one name starts another, the longer comes first. */

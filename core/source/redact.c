@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
+#include "core/base/text.h"
 #include "core/source/build_options.h"
 #include "core/source/includes.h"
-#include "core/base/text.h"
 
 /* Stands for an absolute path that is a macro's value. It may be that of a folder, so no part of it stays. */
 #define SOME_PATH "path"

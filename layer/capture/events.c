@@ -15,7 +15,8 @@ void events_before_set(struct invocation *invocation) {
     fine_grained_before_release(invocation);
     /* Found now: once it is set, another thread may release it. */
     struct object *event = invocation_subject(invocation);
-    if (event && (cl_int)invocation_word(invocation, ROLE_VALUE) <= CL_COMPLETE && atomic_exchange(&event->event.unset, false))
+    if (event && (cl_int)invocation_word(invocation, ROLE_VALUE) <= CL_COMPLETE &&
+        atomic_exchange(&event->event.unset, false))
         invocation->state = event;
 }
 
@@ -82,7 +83,8 @@ static cl_int status_of(cl_event event) {
     return status;
 }
 
-/* The command has ended, but the read of its late upload has not. Its times would tell the program that the event is complete.
+/* The command has ended, but the read of its late upload has not. Its times would tell the program that the
+ * event is complete.
  */
 static bool is_ahead(const struct object *event) {
     return event->event.stands_for && !thread.in_early_callback && status_of(event->handle) > CL_COMPLETE &&
@@ -102,7 +104,8 @@ void events_before_profiling(struct invocation *invocation) {
 void events_profiled(struct invocation *invocation) {
     if (!call_succeeded(&invocation->call))
         return;
-    cl_int status = thread.in_early_callback ? CL_RUNNING : status_of((cl_event)invocation_word(invocation, ROLE_SUBJECT));
+    cl_int status = thread.in_early_callback ? CL_RUNNING
+                                             : status_of((cl_event)invocation_word(invocation, ROLE_SUBJECT));
     if (status > CL_COMPLETE)
         invocation->call.outputs[OUTPUT_RESULT] = value_number(status);
 }

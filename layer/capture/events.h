@@ -3,7 +3,8 @@
 
 #include "layer/capture/invocation.h"
 
-hook events_user_created, events_before_set, events_set, events_before_query, events_queried, events_before_profiling, events_profiled;
+hook events_user_created, events_before_set, events_set, events_before_query, events_queried,
+    events_before_profiling, events_profiled;
 
 /* The program has released its last reference to an event. */
 void events_released(struct object *event);

@@ -33,7 +33,7 @@ struct object {
         struct {
             struct memory shape;
             cl_context context;
-            struct object *allocation;   /* that holds its bytes: itself, one beneath it, or NULL */
+            struct object *allocation;         /* that holds its bytes: itself, one beneath it, or NULL */
             struct fine_grained *fine_grained; /* if it is a fine-grained allocation */
         } memory;
         struct {

@@ -3,8 +3,8 @@
 
 #include "layer/capture/invocation.h"
 
-/* `before` runs after the entry is recorded, and `after` before the exit is, whether or not the call succeeded.
- * Either may be NULL. */
+/* `before` runs after the entry is recorded, and `after` before the exit is, whether or not the call
+ * succeeded. Either may be NULL. */
 struct hooks {
     hook *before, *after;
 };

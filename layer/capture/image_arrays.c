@@ -1,8 +1,8 @@
 #include "layer/capture/image_arrays.h"
 
 #include "core/model/transfer.h"
-#include "layer/transport/channel.h"
 #include "layer/state.h"
+#include "layer/transport/channel.h"
 
 enum way { BY_CREATING, BY_WRITING, BY_READING };
 enum { WIDTH = 16, ROW = WIDTH * 4, SLICE = 2 * ROW };

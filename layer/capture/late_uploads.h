@@ -9,4 +9,4 @@
  * `data` once it has ended. If the program asked for an event it gets that of the read, so that nothing it
  * does next can come first; that event `stands_for` the upload's in queries. */
 void late_uploads_take(struct invocation *invocation, struct data data, const struct object *memory,
-                 const struct region *region);
+                       const struct region *region);

@@ -1,8 +1,8 @@
 #include "layer/capture/payloads.h"
 
+#include "layer/capture/readable.h"
 #include "layer/transport/channel.h"
 #include "layer/transport/live_model.h"
-#include "layer/capture/readable.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -2,9 +2,9 @@
 
 #include "core/base/table.h"
 #include "core/device/describe.h"
-#include "layer/transport/channel.h"
 #include "layer/capture/payloads.h"
 #include "layer/capture/readable.h"
+#include "layer/transport/channel.h"
 
 #include <inttypes.h>
 
@@ -103,8 +103,7 @@ void programs_queried(struct invocation *invocation) {
         return;
     struct buffer sizes = {0};
     DESCRIBE(&sizes, layer.cl->clGetProgramInfo, program->handle, CL_PROGRAM_BINARY_SIZES);
-    size_t room =
-        *invocation_length(invocation, ROLE_VALUE) / sizeof *binaries;
+    size_t room = *invocation_length(invocation, ROLE_VALUE) / sizeof *binaries;
     for (size_t i = 0; i < BUFFER_COUNT(&sizes, size_t) && i < room; i++) {
         if (!binaries[i] || !readable_bytes(binaries[i], BUFFER_ITEMS(&sizes, size_t)[i]))
             continue;

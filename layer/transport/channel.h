@@ -2,8 +2,8 @@
  * stopped or died, the layer warns and records are dropped. */
 #pragma once
 
-#include "core/recording/ring.h"
 #include "core/api/value.h"
+#include "core/recording/ring.h"
 #include "layer/state.h"
 
 /* Makes the shared memory and starts the writer with these arguments. False, after a warning, on failure. */

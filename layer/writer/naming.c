@@ -1,13 +1,13 @@
 #include "layer/writer/naming.h"
 
 #include "core/base/claim.h"
-#include "schema/trace.h"
 #include "core/base/output.h"
-#include "core/recording/name_pattern.h"
 #include "core/base/scratch.h"
 #include "core/base/trace_files.h"
+#include "core/recording/name_pattern.h"
 #include "layer/writer/disk.h"
 #include "layer/writer/process.h"
+#include "schema/trace.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -101,9 +101,9 @@ static bool load(struct writing *w, const struct payload *payload, struct effect
            trace_load(w->selection->trace, payload, &w->bytes);
 }
 
-static void settle(struct writing *w, const struct payload *payload, const struct effect *effect,
-                   uint64_t call) {
-    w->assembly->payload(w->assembly->context, &payload->data, effect, call, (unsigned char *)w->bytes.data);
+static void settle(struct writing *w, const struct payload *payload, const struct effect *effect) {
+    w->assembly->payload(w->assembly->context, &payload->data, effect, w->emitter.calls + 1,
+                         (unsigned char *)w->bytes.data);
 }
 
 /* Initial contents, the host's stores, and what went through a map become plain transfers. */
@@ -117,7 +117,7 @@ static void transfer_payload(struct writing *w, const struct payload *payload) {
     bool uploads = effect.access & ACCESS_WRITE;
     struct region moved = effect_in_object(&effect);
     label(w, effect.memory, NULL, !uploads);
-    settle(w, payload, &effect, w->emitter.calls + 1);
+    settle(w, payload, &effect);
     if (payload->data.role != DATA_INPUT || !memory_created_by(w->turn->call->function)) {
         emit_transfer(&w->emitter, piece->queue, effect.memory, &moved, uploads, w->bytes.data);
         return;
@@ -150,16 +150,15 @@ static void copy_or_fill(struct writing *w) {
     const struct payload *payload = call_payloads_find(&w->payloads, uploads ? DATA_INPUT : DATA_RESULT, 0);
     bool loaded = (uploads || downloads) && payload && load(w, payload, &effect);
     use_queue(w, call_number(call, ROLE_QUEUE));
-    if (loaded)
+    if (loaded) {
         label(w, effect.memory, NULL, downloads);
+        settle(w, payload, &effect);
+        emit_data(&w->emitter, payload->data, w->bytes.data);
+    }
     if (loaded || !(uploads || downloads))
         repeat_command(w);
     else if (uploads && trace_ok(w->selection->trace, w->error))
         error_set(w->error, "the trace lacks the bytes that call %" PRIu64 " uploads", call->id);
-    if (loaded) {
-        settle(w, payload, &effect, w->emitter.calls);
-        emit_data(&w->emitter, payload->data, w->bytes.data);
-    }
 }
 
 static void launch(struct writing *w) {

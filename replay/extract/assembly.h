@@ -1,5 +1,5 @@
-/* Writes a selection as a trace: the objects that it needs, their contents, its commands one after the other, and
- * the reads that check its outputs. Objects keep their ids. A mark before each payload says where it came
+/* Writes a selection as a trace: the objects that it needs, their contents, its commands one after the other,
+ * and the reads that check its outputs. Objects keep their ids. A mark before each payload says where it came
  * from.
  */
 #pragma once
@@ -25,4 +25,4 @@ bool assembly_write(const struct assembly *assembly, const char *path, struct er
 
 /* Where the piece's bytes before or after the range came from: "recorded on NAME". */
 void assembly_print_origin(struct buffer *out, const struct assembly *assembly, const struct piece *piece,
-                         bool after);
+                           bool after);

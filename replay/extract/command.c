@@ -1,11 +1,11 @@
 /* cltape extract */
-#include "core/recording/options.h"
 #include "analysis/compare/tolerance_options.h"
+#include "core/base/output.h"
+#include "core/recording/anonymous_option.h"
+#include "core/recording/options.h"
 #include "replay/commands.h"
 #include "replay/extract/report.h"
 #include "schema/anonymous.h"
-#include "core/recording/anonymous_option.h"
-#include "core/base/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

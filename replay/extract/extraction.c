@@ -23,7 +23,7 @@ static void aim(const struct extraction *x, struct trace *trace, struct pass_set
     uint64_t last = 0;
     SELECTION_EACH_PIECE (piece, &x->selection) {
         if (piece->root.id != last)
-            buffer_append(&probe->memories, &piece->root.id, sizeof last);
+            buffer_append(&probe->memories, &piece->root, sizeof piece->root);
         last = piece->root.id;
     }
     settings->trace = trace->database.path;

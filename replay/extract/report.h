@@ -8,5 +8,5 @@
  * trace's. */
 void report_contents(struct buffer *out, const struct extraction *extraction, struct trace *extract,
                      const char *path);
-void report_markdown(struct buffer *out, struct trace *extract, const char *path, const struct checked_replay *replay,
-                     const struct tolerance *tolerance);
+void report_markdown(struct buffer *out, struct trace *extract, const char *path,
+                     const struct checked_replay *replay, const struct tolerance *tolerance);

@@ -69,12 +69,12 @@ static void create_program(struct emitter *emitter, struct trace *trace, const s
 
     struct payload payload = {0};
     struct buffer bytes = {0};
-    emit_call(emitter, call);
     emit_notes(emitter, trace, NOTE_SOURCE, call_result(call));
     emit_notes(emitter, trace, NOTE_ORIGIN, call_result(call));
     for (uint64_t i = 0;
          trace_payload(trace, call->id, DATA_INPUT, i, &payload) && trace_load(trace, &payload, &bytes); i++)
         emit_data(emitter, payload.data, bytes.data);
+    emit_call(emitter, call);
     payload_free(&payload);
     buffer_free(&bytes);
 }

@@ -7,7 +7,7 @@
  * PROBE_CALL with the role DATA_SHARED and its id as the index. */
 struct probe {
     struct plan_cut cut;    /* before PROBE_CALL, for the end of the trace */
-    struct buffer memories; /* uint64_t: objects that own their bytes */
+    struct buffer memories; /* struct memory: objects that own their bytes */
     struct buffer masks;    /* struct probe_mask */
     bool scrambles;         /* masks put probe_scramble's bytes, not the fill */
 };

@@ -77,9 +77,9 @@ static void play(struct player *player) {
     for (uint64_t calls = 0; !player->stopped && plan_next(plan);) {
         atomic_store_explicit(&report->call, plan->walk.call.id, memory_order_relaxed);
         atomic_store_explicit(&report->steps, report->steps + 1, memory_order_relaxed);
-        EACH_STEP(step, plan)
-        if (!player->stopped)
-            run_step(player, step);
+        EACH_STEP (step, plan)
+            if (!player->stopped)
+                run_step(player, step);
         if (!plan->is_at_call)
             continue;
         if (player->settings->timings)
@@ -100,9 +100,9 @@ static void finish(struct player *player) {
     bool is_probed = player->settings->probe && !player->stopped;
     player->stopped |= is_probed;
     plan_finish(&player->plan);
-    EACH_STEP(step, &player->plan)
-    if (player->report->ending == PASS_RUNNING)
-        run_step(player, step);
+    EACH_STEP (step, &player->plan)
+        if (player->report->ending == PASS_RUNNING)
+            run_step(player, step);
     if (player->report->ending == PASS_RUNNING)
         pending_commands_wait(player, 0);
     if (is_probed)

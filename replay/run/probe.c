@@ -5,11 +5,11 @@
 
 #include <stdlib.h>
 
-static void take(struct player *player, uint64_t id) {
-    const struct memory *shape = objects_memory(&player->plan.walk.objects, id);
+static void take(struct player *player, const struct memory *shape) {
+    uint64_t id = shape->id;
     const struct live *memory = player_find(player, OBJECT_MEMORY, id);
     struct live *context = memory ? memory->context : NULL;
-    if (!shape || !context)
+    if (!context)
         return;
     if (!context->as_context.own)
         context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
@@ -28,11 +28,9 @@ static void take(struct player *player, uint64_t id) {
 }
 
 void probe_take(struct player *player) {
-    const struct probe *probe = player->settings->probe;
-
-    for (size_t i = 0; player->report->ending == PASS_RUNNING && i < BUFFER_COUNT(&probe->memories, uint64_t);
-         i++)
-        take(player, BUFFER_ITEMS(&probe->memories, uint64_t)[i]);
+    BUFFER_EACH (const struct memory, memory, &player->settings->probe->memories)
+        if (player->report->ending == PASS_RUNNING)
+            take(player, memory);
 }
 
 uint8_t probe_scramble(uint64_t call, uint64_t at) {

@@ -6,7 +6,8 @@
 /* For those of analysis/plan/equivalents.h. */
 handler substitutes_portable;
 
-/* For hints and notifications, which change no result. Drivers support them unevenly, so only the recorded one gets them. */
+/* For hints and notifications, which change no result. Drivers support them unevenly, so only the recorded
+ * one gets them. */
 handler substitutes_hint;
 
 /* Changes the call to its portable form, if the device lacks the recorded one. */

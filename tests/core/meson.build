@@ -1,4 +1,8 @@
-foreach name : ['includes', 'options', 'ranges', 'region', 'stream', 'table', 'text', 'value']
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, cmocka]),
-    protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
+foreach folder, names : {
+  'api': ['value'], 'base': ['ranges', 'table', 'text'], 'device': ['timing'], 'model': ['region', 'stream'],
+  'recording': ['options'], 'source': ['includes']}
+  foreach name : names
+    test(name, executable('test_' + name, folder / 'test_' + name + '.c', dependencies: [core, cmocka]),
+      protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
+  endforeach
 endforeach

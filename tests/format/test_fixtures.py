@@ -6,6 +6,12 @@ import pytest
 from support import ROOT, assert_caught, assert_match, cltape, column, replay, scalar, sql
 from support.fixtures import FIXTURES, unpack
 
+# What an older trace must give unchanged of the views whose conclusions are drawn again.
+FACTS = {
+    "copies": ("copies", ["call_id", "direction", "memory", "bytes", "duration_ns"]),
+    "skipped_copies": ("skipped_copies WHERE kind = 'elided'", ["call_id", "memory", "bytes", "reason"]),
+}
+
 each_fixture = pytest.mark.parametrize("name", FIXTURES)
 
 
@@ -26,8 +32,11 @@ def test_opens_and_is_left_as_it_was(name, tmp_path):
 @each_fixture
 def test_todays_views_agree_with_those_in_the_file(name, tmp_path):
     trace = unpack(name, tmp_path)
+    is_current = scalar(trace, "SELECT count(*) FROM t_session WHERE key = 'analysis_version'")
     for view in names(trace, "view"):
         columns = column(trace, "SELECT name FROM pragma_table_info(?)", view)
+        if not is_current and view in FACTS:
+            view, columns = FACTS[view]
         row = " || ',' || ".join(f'quote("{each}")' for each in columns)
         query = f"SELECT {row} AS row FROM {view} ORDER BY 1"
         assert cltape("query", trace, query, "--json").json() == sql(trace, query), view
@@ -53,7 +62,7 @@ def test_the_current_format_has_fixtures_with_every_kind_of_record(recorded, tmp
 
     for table in names(fresh, "table"):
         assert max(found(f"SELECT count(*) FROM {table}")) > 0, table
-    roles = re.findall(r"^    DATA_\w+,", (ROOT / "core" / "record.h").read_text(), re.MULTILINE)
+    roles = re.findall(r"^    DATA_\w+,", (ROOT / "core" / "api" / "record.h").read_text(), re.MULTILINE)
     assert found("SELECT role FROM t_data") == set(range(len(roles)))
     assert found("SELECT size = length(bytes) FROM t_chunk") == {0, 1}
     assert found("SELECT kind FROM memory") >= {"buffer", "sub_buffer", "image", "svm"}

@@ -107,14 +107,14 @@ def test_only_reads(traces, phases, tmp_path, query):
 
 def test_every_view_gains_a_trace_column(phases, trace):
     shutil.copy(phases, trace)
-    for view in column(phases, "SELECT name FROM sqlite_schema WHERE type = 'view'"):
+    for view in column(phases, "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB 't_*'"):
         rows = sql(phases, f"SELECT * FROM {view}")
         merged = cltape("query", phases, trace, f"SELECT * FROM {view.upper()}", "--json").json()
         assert merged == [{"trace": str(path), **row} for path in (phases, trace) for row in rows]
 
 
 def test_the_page_describes_every_view_and_column(phases):
-    for view in column(phases, "SELECT name FROM sqlite_schema WHERE type = 'view'"):
+    for view in column(phases, "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB 't_*'"):
         (row,) = re.findall(rf"^\| `{view}` \|.*", PAGE, re.MULTILINE)
         for name in column(phases, "SELECT name FROM pragma_table_info(?)", view):
             assert f"`{name}`" in row, view

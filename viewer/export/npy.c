@@ -79,7 +79,7 @@ static bool list_arrays(struct trace *trace, uint64_t id, struct buffer *arrays,
     if (effects.kernel) {
         EACH_EFFECT (effect, &effects)
             add_reached(arrays, *effect);
-    } else if (effects.list.size) {
+    } else if (effects.source.memory || effects.destination.memory) {
         add_transfer(arrays, trace, &effects);
     }
     if (arrays->failed)

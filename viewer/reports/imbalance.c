@@ -67,7 +67,8 @@ static void add_time(struct imbalance *job, const char *path, const char *measur
     }
 }
 
-void imbalance_add(struct imbalance *job, const char *path, struct trace *trace, const struct totals *totals) {
+void imbalance_add(struct imbalance *job, const char *path, struct trace *trace,
+                   const struct totals *totals) {
     struct rank *rank = buffer_extend(&job->ranks, sizeof *rank);
     if (rank)
         *rank =

@@ -2,5 +2,5 @@
 
 #include "analysis/compare/judgement.h"
 
-/* Appends the report of a replay or a diff, for scripts. docs/comparing.md lists its keys. */
-void judgement_json(struct buffer *out, const struct judgement *judgement);
+/* Appends the report of a replay or a diff, for scripts. docs/comparison-rules.md lists its keys. */
+void judgement_json(struct buffer *text, const struct judgement *judgement);

@@ -62,7 +62,7 @@ static void survey(struct main_file *file) {
                 memcpy(kept, name, strlen(name) + 1);
             if (turn->effects->kernel || effect->access != ACCESS_WRITE)
                 table_put(&used, memory->root, file);
-            else if (turn->runs && call_succeeded(turn->call) &&
+            else if (effect->certain && turn->runs && call_succeeded(turn->call) &&
                      !(turn->command && turn->command->cancelled) && !table_get(&used, memory->id) &&
                      region_size(&effect->region) == memory->size)
                 table_put(&file->overwritten, memory->id, file);

@@ -3,7 +3,8 @@
 
 #include "viewer/export/c/statement.h"
 
-statement_writer transfers_create, transfers_allocate, transfers_move, transfers_open_map, transfers_close_map;
+statement_writer transfers_create, transfers_allocate, transfers_move, transfers_open_map,
+    transfers_close_map;
 
 /* Takes a STEP_STORE. */
 void transfers_store(struct main_file *file, const struct step *step);

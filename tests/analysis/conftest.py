@@ -8,7 +8,7 @@ def scene(once):
 
     def get(kernel, flow="reads", *, moved=None, options=(), bed="pocl"):
         build = ["-DAT={} -DBY={}".format(*moved)] if moved else []
-        command = [support.BUILD / "tests" / "judge" / "scene", kernel, flow, *build]
+        command = [support.BUILD / "tests" / "analysis" / "scene", kernel, flow, *build]
         key = "-".join(["scene", kernel, flow, *map(str, moved or ()), *options, bed]) + ".cltape"
         return once(key, lambda path: support.record(command, path, options=options, bed=bed))
 

@@ -11,7 +11,7 @@ from support import BUILD, LIBRARY, assert_match, cltape, count, program, record
 from support import scalar, started, wait_until_closed, warnings
 from support.mounts import small_disk
 
-VFS = BUILD / "tests" / "writer" / "test_vfs.so"
+VFS = BUILD / "tests" / "layer" / "writer" / "test_vfs.so"
 SECTOR = 4096
 
 
