@@ -11,7 +11,7 @@ static void on_destroy(void *context, const struct memory *memory, uint64_t call
 
 void byte_walk_start(struct byte_walk *walk, struct trace *trace, size_t value_size) {
     *walk = (struct byte_walk){.bytes.value_size = value_size, .free_storage = free};
-    walk_start(&walk->walk, trace, 0);
+    walk_start_ahead(&walk->walk, trace);
     walk->walk.objects.on_destroy = on_destroy;
     walk->walk.objects.context = walk;
 }

@@ -22,7 +22,7 @@ static struct step *add(struct plan *plan, enum step_kind kind, uint64_t id) {
 
 static struct step *add_call(struct plan *plan, enum step_kind kind) {
     struct step *step = add(plan, kind, 0);
-    step->call = plan->walk.call;
+    call_copy(&step->call, &plan->walk.call);
     return step;
 }
 

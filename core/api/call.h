@@ -67,6 +67,12 @@ static inline bool call_accepted(const struct call *call) {
     return !call->returned || call->status == CL_SUCCESS;
 }
 
+/* Several times faster than an assignment, which compilers make a `rep movs` of. */
+static inline void call_copy(struct call *to, const struct call *from) {
+    memcpy(to, from, (size_t)((const char *)&from->inputs[from->function->count] - (const char *)from));
+    memcpy(to->outputs, from->outputs, sizeof to->outputs);
+}
+
 /* The event that a query showed to have ended, or 0. */
 uint64_t call_shows_ended(const struct call *call);
 

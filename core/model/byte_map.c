@@ -11,7 +11,7 @@ struct node {
     uint64_t value[];
 };
 
-/* Its nodes cover every offset. It is found under its id + 1, since the host's is 0. */
+/* Its nodes cover every offset. It is found under its storage + 1, since the host's is 0. */
 struct storage {
     struct ranges nodes;
     size_t count;
@@ -21,20 +21,20 @@ static size_t node_size(const struct byte_map *map) {
     return sizeof(struct node) + (map->value_size + 7) / 8 * 8;
 }
 
-static struct node *node_at(const struct storage *storage, uint64_t at) {
-    return storage ? (struct node *)ranges_next(&storage->nodes, at, at + 1, NULL) : NULL;
+static struct node *node_at(const struct storage *spans, uint64_t at) {
+    return spans ? (struct node *)ranges_next(&spans->nodes, at, at + 1, NULL) : NULL;
 }
 
-struct span byte_map_at(const struct byte_map *map, uint64_t storage, uint64_t at) {
-    struct node *node = node_at(table_get(&map->storages, storage + 1), at);
+struct span byte_map_at(const struct byte_map *map, uint64_t spans, uint64_t at) {
+    struct node *node = node_at(table_get(&map->storages, spans + 1), at);
     if (!node)
         return (struct span){.end = UINT64_MAX};
     return (struct span){node->range.start, node->range.end, node->origin,
                          node->has_value ? node->value : NULL};
 }
 
-struct span byte_map_within(const struct byte_map *map, uint64_t storage, uint64_t at, uint64_t end) {
-    struct span span = at < end ? byte_map_at(map, storage, at) : (struct span){0};
+struct span byte_map_within(const struct byte_map *map, uint64_t spans, uint64_t at, uint64_t end) {
+    struct span span = at < end ? byte_map_at(map, spans, at) : (struct span){0};
     span.start = at;
     span.end = MIN(span.end, end);
     return span;
@@ -48,18 +48,18 @@ static void free_nodes(struct range *top) {
     }
 }
 
-static void free_storage(void *storage) {
-    if (storage)
-        free_nodes(((struct storage *)storage)->nodes.root);
-    free(storage);
+static void free_storage(void *spans) {
+    if (spans)
+        free_nodes(((struct storage *)spans)->nodes.root);
+    free(spans);
 }
 
-void byte_map_forget(struct byte_map *map, uint64_t storage) {
-    free_storage(table_remove(&map->storages, storage + 1));
+void byte_map_forget(struct byte_map *map, uint64_t spans) {
+    free_storage(table_remove(&map->storages, spans + 1));
 }
 
 /* A node for [start, end) that is otherwise like `model`, or has no value. */
-static bool add(const struct byte_map *map, struct storage *storage, const struct node *model, uint64_t start,
+static bool add(const struct byte_map *map, struct storage *spans, const struct node *model, uint64_t start,
                 uint64_t end) {
     struct node *node = calloc(1, node_size(map));
     if (!node)
@@ -67,27 +67,27 @@ static bool add(const struct byte_map *map, struct storage *storage, const struc
     if (model)
         memcpy(node, model, node_size(map));
     node->range = (struct range){.start = start, .end = end};
-    ranges_add(&storage->nodes, &node->range);
-    storage->count++;
+    ranges_add(&spans->nodes, &node->range);
+    spans->count++;
     return true;
 }
 
 /* Makes the bytes [start, end) one node. */
-static bool make_room(const struct byte_map *map, struct storage *storage, uint64_t start, uint64_t end) {
+static bool make_room(const struct byte_map *map, struct storage *spans, uint64_t start, uint64_t end) {
     bool kept = true;
-    for (struct node *node; kept && (node = (struct node *)ranges_next(&storage->nodes, start, end, NULL));) {
-        ranges_remove(&storage->nodes, &node->range);
-        storage->count--;
-        kept = (node->range.start >= start || add(map, storage, node, node->range.start, start)) &&
-               (node->range.end <= end || add(map, storage, node, end, node->range.end));
+    for (struct node *node; kept && (node = (struct node *)ranges_next(&spans->nodes, start, end, NULL));) {
+        ranges_remove(&spans->nodes, &node->range);
+        spans->count--;
+        kept = (node->range.start >= start || add(map, spans, node, node->range.start, start)) &&
+               (node->range.end <= end || add(map, spans, node, end, node->range.end));
         free(node);
     }
-    return kept && add(map, storage, NULL, start, end);
+    return kept && add(map, spans, NULL, start, end);
 }
 
-void byte_map_put(struct byte_map *map, uint64_t id, struct span span) {
-    struct storage *storage = table_get(&map->storages, id + 1);
-    struct node *node = node_at(storage, span.start);
+void byte_map_put(struct byte_map *map, uint64_t storage, struct span span) {
+    struct storage *spans = table_get(&map->storages, storage + 1);
+    struct node *node = node_at(spans, span.start);
     if (span.start >= span.end ||
         (!span.value && (!node || (!node->has_value && node->range.end >= span.end))))
         return;
@@ -95,13 +95,13 @@ void byte_map_put(struct byte_map *map, uint64_t id, struct span span) {
     if (span.value)
         memcpy(value, span.value, map->value_size);
     if (!node || node->range.start != span.start || node->range.end != span.end) {
-        bool exists = storage || ((storage = table_add(&map->storages, id + 1, sizeof *storage)) &&
-                                  add(map, storage, NULL, 0, UINT64_MAX));
-        node = exists && make_room(map, storage, span.start, span.end) ? node_at(storage, span.start) : NULL;
+        bool exists = spans || ((spans = table_add(&map->storages, storage + 1, sizeof *spans)) &&
+                                add(map, spans, NULL, 0, UINT64_MAX));
+        node = exists && make_room(map, spans, span.start, span.end) ? node_at(spans, span.start) : NULL;
     }
     if (!node) {
         map->failed = true;
-        byte_map_forget(map, id);
+        byte_map_forget(map, storage);
         return;
     }
     node->origin = span.origin;
@@ -143,9 +143,9 @@ void byte_map_copy(struct byte_map *map, const struct region *from, const struct
     }
 }
 
-size_t byte_map_count(const struct byte_map *map, uint64_t id) {
-    const struct storage *storage = table_get(&map->storages, id + 1);
-    return storage ? storage->count : 0;
+size_t byte_map_count(const struct byte_map *map, uint64_t storage) {
+    const struct storage *spans = table_get(&map->storages, storage + 1);
+    return spans ? spans->count : 0;
 }
 
 void byte_map_free(struct byte_map *map) {

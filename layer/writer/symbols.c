@@ -19,10 +19,12 @@ static const struct debug_info_reader *load_reader(void) {
 
 void symbols_resolve(struct store *store) {
     const struct debug_info_reader *reader = load_reader();
+    if (!reader || !store_commit(store))
+        return;
     struct debug_info *info = NULL;
     int64_t deadline = timing_now() + PATIENCE_NS;
     uint64_t open_base = UINT64_MAX;
-    sqlite3_stmt *row = reader && store_commit(store) ? store_sites(store) : NULL;
+    sqlite3_stmt *row = store_sites(store);
     while (database_step(&store->database, row)) {
         uint64_t address = sqlite3_column_int64(row, 0), base = sqlite3_column_int64(row, 1);
         if (timing_now() > deadline)

@@ -152,8 +152,9 @@ static handler *choose(const struct player *player, const struct driver_call *cu
 }
 
 void dispatch_call(struct player *player, const struct step *step) {
-    struct driver_call current = {step, .call = step->call};
+    struct driver_call current;
     const struct call *call = &step->call;
+    driver_call_start(&current, step);
     handler *handle = choose(player, &current, driver_call_prepare(player, &current));
     if (handle) {
         handle(player, &current);

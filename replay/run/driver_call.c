@@ -186,6 +186,17 @@ static bool rebuild(struct player *player, struct driver_call *current, int at) 
                                     : rebuild_bytes(player, current, kind, value, word);
 }
 
+/* Field by field: compilers make a slow `rep stos` of one initialiser. */
+void driver_call_start(struct driver_call *current, const struct step *step) {
+    current->step = step;
+    call_copy(&current->call, &step->call);
+    current->result = current->scratch_used = 0;
+    current->status = CL_SUCCESS;
+    current->event = NULL;
+    current->needs_event = false;
+    current->allocations = (struct buffer){0};
+}
+
 bool driver_call_prepare(struct player *player, struct driver_call *current) {
     bool valid = true;
     current->target = target_of(player, &current->call);

@@ -21,6 +21,8 @@ struct driver_call {
 /* Makes one kind of call, with whatever it needs beside its recorded arguments. */
 typedef void handler(struct player *player, struct driver_call *current);
 
+void driver_call_start(struct driver_call *current, const struct step *step);
+
 /* Sets the target, the queue and the words from `call`. False if that names an object that does not exist
  * here, or has an argument that was not recorded. Pointers to the program's own memory get a large, harmless
  * region, for handlers to replace. */
