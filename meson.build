@@ -18,7 +18,8 @@ bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
 libexecdir = get_option('prefix') / get_option('libexecdir') / 'cltape'
 foreach name, folders : {
-  'LIB_FROM_BIN': [libdir, bindir], 'BIN_FROM_LIB': [bindir, libdir], 'LIBEXEC_FROM_LIB': [libexecdir, libdir]}
+  'LIB_FROM_BIN': [libdir, bindir], 'BIN_FROM_LIB': [bindir, libdir], 'LIBEXEC_FROM_LIB': [libexecdir, libdir],
+  'LIBEXEC_FROM_BIN': [libexecdir, bindir]}
   relative = run_command(python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))', folders, check: true)
   add_project_arguments('-DCLTAPE_@0@="@1@"'.format(name, relative.stdout().strip()), language: 'c')
 endforeach
@@ -49,6 +50,8 @@ if libdw.found()
   shared_module('cltape-debug-info', debug_info_sources, name_prefix: '', include_directories: root,
     dependencies: [libdw, demangler], install: true, install_dir: libexecdir)
 endif
+executable('cltape-source', source_helper_sources, dependencies: [core, libclang],
+  install: true, install_dir: libexecdir)
 libcltape = shared_library('cltape', layer_sources, api_sources[2],
   link_whole: layer_dlsym, dependencies: [core, threads, libdl], gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete',

@@ -103,7 +103,7 @@ void races_find(struct races *races, struct trace *trace, const uint64_t fences[
     walk_as_run(&s.walk.walk, fences);
     for (s.turn = 1; byte_walk_next(&s.walk); s.turn++) {
         EACH_EFFECT (effect, s.walk.turn->effects)
-            if (s.walk.turn->command && s.walk.turn->runs && region_size(&effect->region))
+            if (s.walk.turn->command && s.walk.turn->runs && effect->access && region_size(&effect->region))
                 add_use(&s, effect);
     }
     if (races->turns.failed)

@@ -7,9 +7,21 @@
 
 #include <inttypes.h>
 
+/* Appends the value of a kernel's argument by its type, if the call sets one. */
+static void print_argument(struct buffer *out, struct walk *walk) {
+    const struct call *call = &walk->call;
+    const struct value *value = call_input(call, ROLE_VALUE);
+    const struct kernel *kernel = call->function->id == API_clSetKernelArg && value_size(value)
+                                      ? walk_kernel(walk, call_number(call, ROLE_KERNEL))
+                                      : NULL;
+    if (kernel && call_number(call, ROLE_INDEX) < kernel->count)
+        argument_print_bytes(out, &kernel->arguments[call_number(call, ROLE_INDEX)], value->bytes,
+                             value->count);
+}
+
 static void dump(struct trace *trace, struct call_range range) {
     struct walk walk;
-    struct buffer line = {0};
+    struct buffer line = {0}, value = {0};
     uint64_t last = lookup_last_call(trace);
     if (range.first > last)
         error_set(&trace->database.error,
@@ -18,11 +30,14 @@ static void dump(struct trace *trace, struct call_range range) {
     for (walk_start(&walk, trace, range.first);
          !ferror(stdout) && walk_next(&walk) && walk.call.id <= range.last;) {
         buffer_clear(&line);
-        print_call(&line, &walk.call);
+        buffer_clear(&value);
+        print_argument(&value, &walk);
+        print_call_with_value(&line, &walk.call, value.size ? value.data : NULL);
         printf("%6" PRIu64 " [%" PRIu32 "] %s\n", walk.call.id, walk.call.thread, buffer_text(&line));
     }
     walk_end(&walk);
     buffer_free(&line);
+    buffer_free(&value);
 }
 
 int command_dump(int argc, char **argv) {

@@ -182,6 +182,8 @@ int command_replay(int argc, char **argv) {
     bool ready = trace && check_request(&request, trace, &error) &&
                  (!request.output || output_begin(&output, request.output, OUTPUT_TRACE, request.force,
                                                   (const char *[]){path, NULL}, &error));
+    if (ready)
+        changes_widen_facts(&request.replay.settings.changes, trace);
     int status = ready ? replay(&request, trace, &output) : message_fail("%s", error.text);
     trace_close(trace);
     return status;

@@ -30,7 +30,7 @@ static void change_options(struct trace *trace, const struct changes *changes, c
     uint64_t build = lookup_program(trace, program).has_source ? lookup_build(trace, walk->call.id) : 0;
     char *recorded = value_strdup(call_input(&walk->call, ROLE_OPTIONS));
     if (build)
-        sources_load(trace, build, program, &sources);
+        sources_load(&trace->database, build, program, &sources);
     if (changes_options(changes, &sources, recorded, &options, &dropped, &(struct error){0}))
         revise_build_options(store, walk, buffer_text(&options));
     free(recorded);
@@ -76,6 +76,9 @@ static void copy_changes(struct trace *trace, const struct changes *changes, con
         change_calls(trace, changes, store);
         sources_each(trace, change_sources, &(struct editing){changes, store});
     }
+    if (changes_affect_builds(changes))
+        store_set(store, "analysis_version", VALUE_OF_NULL);
+    parsing_store_all(&store->database, changes_affect_builds(changes));
     if (!report->same_device || changes_affect_builds(changes))
         revise_drop_rebuilt_binaries(store);
 }

@@ -4,6 +4,7 @@
 
 #include "core/api/call.h"
 #include "core/source/redact.h"
+#include "schema/parsing.h"
 
 #define IS_CALL_OF(names) "function IN (SELECT id FROM t_function WHERE name IN (" names "))"
 #define IS_BUILD IS_CALL_OF("'clBuildProgram', 'clCompileProgram', 'clLinkProgram'")
@@ -23,7 +24,9 @@ static const struct {
     {"t_site", "file", "redact_path(file)"},
     {"t_source", "text", "redact_source(text)"},
     {"t_file", "path", "redact_path(path)"},
-    {"t_file", "text", "redact_source(text)"},
+    {"t_file", "text",
+     "iif(is_unread(build, number), '#error cltape left this file out, since no compiler read it', "
+     "redact_source(text))"},
     {"t_build", "options", "redact_options(options)"},
     {"t_build", "log", "redact_message(log)"},
     {"t_argset", "json",
@@ -81,6 +84,32 @@ static void redact_inputs(sqlite3_context *context, int count, sqlite3_value **v
     buffer_free(&options);
 }
 
+static void is_unread(sqlite3_context *context, int count, sqlite3_value **values) {
+    bool found = false;
+    BUFFER_EACH (const struct build_file, file, (const struct buffer *)sqlite3_user_data(context))
+        found |= file->build == (uint64_t)sqlite3_value_int64(values[0]) &&
+                 file->file == (uint64_t)sqlite3_value_int64(values[count - 1]);
+    sqlite3_result_int(context, found);
+}
+
+static void free_unread(void *unread) {
+    buffer_free(unread);
+    free(unread);
+}
+
+/* A buffer of struct build_file, from malloc. */
+static struct buffer *list_unread(struct database *database) {
+    struct buffer *unread = calloc(1, sizeof *unread);
+    struct parsing parsing = {.database = database};
+    sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT DISTINCT build FROM t_file WHERE number > 0");
+    while (unread && database_step(database, row)) {
+        const struct source_facts *facts = parsing_facts(&parsing, sqlite3_column_int64(row, 0));
+        buffer_append(unread, facts->unread.data, facts->unread.size);
+    }
+    parsing_free(&parsing);
+    return unread;
+}
+
 static void define_functions(struct database *database) {
     static const struct {
         const char *name;
@@ -93,6 +122,9 @@ static void define_functions(struct database *database) {
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
     int failed =
         sqlite3_create_function(database->db, "redact_inputs", 2, flags, NULL, redact_inputs, NULL, NULL);
+    struct buffer *unread = failed ? NULL : list_unread(database);
+    failed = !unread || sqlite3_create_function_v2(database->db, "is_unread", 2, flags, unread, is_unread,
+                                                   NULL, NULL, free_unread);
     for (size_t i = 0; !failed && i < COUNT_OF(FUNCTIONS); i++)
         failed = sqlite3_create_function(database->db, FUNCTIONS[i].name, 1, flags,
                                          (void *)FUNCTIONS[i].redact, redact_text, NULL, NULL);

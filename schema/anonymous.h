@@ -1,5 +1,6 @@
 /* Leaves out of a trace what tells of the person and the machine: the program's arguments, the host name, the
- * environment, and every folder. The names of the program and of files stay. */
+ * environment, every folder, and the text of included files that no compiler reads. The names of the program
+ * and of files stay. */
 #pragma once
 
 #include "schema/store.h"

@@ -62,6 +62,29 @@ static uint64_t store_argument(struct conclusions *c, struct contents *model, co
     return slot->id;
 }
 
+static void store_kernel(struct conclusions *c, const struct kernel *kernel) {
+    const struct kernel_facts *facts = kernel->facts;
+    uint64_t key = (hash_bytes(kernel->name, strlen(kernel->name)).low + 2 * kernel->build) | 1;
+    struct value build = value_number(kernel->build), name = value_text(kernel->name);
+    if (table_get(&c->kernels, key))
+        return;
+    table_put(&c->kernels, key, c);
+    buffer_clear(&c->value);
+    source_facts_print_uses(&c->value, facts ? facts->uses : 0);
+    database_run(
+        c->database,
+        DATABASE_SQL(c->database, "INSERT OR REPLACE INTO t_parsed_kernel VALUES (?, ?, ?, ?, ?, ?, ?)",
+                     build, name, value_id(facts ? facts->build : 0), value_number(facts ? facts->file : 0),
+                     value_id(facts ? facts->line : 0), value_text(facts ? buffer_text(&c->value) : NULL),
+                     value_text(kernel->problem)));
+    for (size_t i = 0; facts && i < kernel->count; i++)
+        database_run(c->database,
+                     DATABASE_SQL(c->database,
+                                  "INSERT OR REPLACE INTO t_parsed_parameter VALUES (?, ?, ?, ?, ?)", build,
+                                  name, value_number(i), value_text(kernel->arguments[i].facts->name),
+                                  value_text(kernel->arguments[i].facts->type_name)));
+}
+
 uint64_t conclusions_store_launch(struct conclusions *conclusions, struct contents *model,
                                   const struct kernel *kernel) {
     struct buffer *key = &conclusions->interner->key;
@@ -72,6 +95,7 @@ uint64_t conclusions_store_launch(struct conclusions *conclusions, struct conten
     if (slot->id)
         return slot->id;
     uint64_t binding = slot->id = ++conclusions->bindings;
+    store_kernel(conclusions, kernel);
     for (size_t i = 0; i < kernel->count; i++) {
         uint64_t bound = store_argument(conclusions, model, kernel, i);
         database_run(conclusions->database,
@@ -84,6 +108,7 @@ uint64_t conclusions_store_launch(struct conclusions *conclusions, struct conten
 void conclusions_free(struct conclusions *conclusions) {
     buffer_free(&conclusions->value);
     buffer_free(&conclusions->state);
+    table_free(&conclusions->kernels, NULL);
 }
 
 static void on_copy(void *conclusions, const struct copy *copy) {
@@ -143,7 +168,8 @@ static void draw(struct trace *trace) {
 }
 
 struct trace *conclusions_open(const char *path, struct error *error) {
-    static const char *const TABLES[] = {"t_copy", "t_binding", "t_bound"};
+    static const char *const TABLES[] = {"t_copy", "t_binding", "t_bound", "t_parsed_kernel",
+                                         "t_parsed_parameter"};
     struct trace *trace = trace_open(path, error);
     if (!trace || trace_integer(trace, "analysis_version", 0) == CONCLUSIONS_VERSION)
         return trace;
@@ -155,6 +181,7 @@ struct trace *conclusions_open(const char *path, struct error *error) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         definitions_hide_table(database, TABLES[i]);
     draw(trace);
+    parsing_report_losses(&trace->parsing);
     database_script(database, "PRAGMA query_only = ON");
     if (trace_ok(trace, error))
         return trace;

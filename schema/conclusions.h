@@ -19,6 +19,7 @@ struct conclusions {
     struct interner *interner;
     struct buffer value, state;
     uint64_t bindings, bounds;
+    struct table kernels; /* those that are stored, by build and name */
 };
 
 void conclusions_store_copy(struct conclusions *conclusions, const struct copy *copy);

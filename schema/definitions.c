@@ -31,6 +31,7 @@ bool definitions_hide_table(struct database *database, const char *name) {
     struct buffer sql = {0};
     snprintf(head, sizeof head, "TABLE %s (", name);
     const char *start = strstr(tables_sql, head);
-    buffer_printf(&sql, "CREATE TEMP %.*s", (int)strcspn(start, ";"), start);
+    buffer_printf(&sql, "DROP TABLE IF EXISTS temp.%s; CREATE TEMP %.*s", name, (int)strcspn(start, ";"),
+                  start);
     return run(database, &sql);
 }

@@ -3,17 +3,27 @@
 #include "core/api/print.h"
 #include "schema/conclusions.h"
 #include "schema/overtaken.h"
+#include "schema/parsing.h"
 
 #include <stdlib.h>
 
 /* Sets the keys of shared JSON texts apart from those of argument sets. */
 enum { KEY_JSON = -3 };
 
+/* A snapshot may come after its launch has returned, and after its kernel is gone. */
+enum { REMEMBERED_LAUNCHES = 1 << 10 };
+struct launch {
+    uint64_t call;
+    const struct kernel_facts *facts;
+};
+
 struct ingest {
     struct store *store;
     struct database *database;
     struct stream *stream;
     struct conclusions conclusions;
+    struct parsing parsing;
+    struct launch launches[REMEMBERED_LAUNCHES];
     struct buffer texts[3];
     uint64_t argsets;
     struct table
@@ -80,9 +90,31 @@ static void store_argset(struct ingest *ingest, const struct stream_call *entry,
                                   COUNT_OF(row), 3 << 9));
 }
 
+/* A reader then parses what the trace lacks, and draws the conclusions again. */
+static void note_missed_facts(struct ingest *ingest) {
+    if (ingest->parsing.has_missed)
+        store_set(ingest->store, "analysis_version", VALUE_OF_NULL);
+}
+
+/* The kernel of a launch, with what its source shows; or NULL. */
+static const struct kernel *explain_launch(struct ingest *ingest, const struct call *call) {
+    const struct objects *objects = stream_objects(ingest->stream);
+    const struct kernel *kernel = objects_launched(objects, call);
+    if (!kernel)
+        return NULL;
+    if (!kernel_is_explained(kernel)) {
+        batch_flush(&ingest->store->calls);
+        kernel_explain(table_get(&objects->kernels, kernel->id),
+                       parsing_facts(&ingest->parsing, kernel->build));
+        note_missed_facts(ingest);
+    }
+    ingest->launches[call->id % REMEMBERED_LAUNCHES] = (struct launch){call->id, kernel->facts};
+    return kernel;
+}
+
 static void store_call(struct ingest *ingest, const struct stream_call *entry) {
     const struct call *call = &entry->call;
-    const struct kernel *kernel = objects_launched(stream_objects(ingest->stream), call);
+    const struct kernel *kernel = explain_launch(ingest, call);
     uint64_t binding = kernel ? conclusions_store_launch(&ingest->conclusions,
                                                          copies_model(stream_copies(ingest->stream)), kernel)
                               : 0;
@@ -132,6 +164,8 @@ static void on_returned(void *context, const struct stream_call *entry) {
                      DATABASE_SQL(ingest->database, "INSERT OR REPLACE INTO t_queue VALUES (?, ?, ?, ?)",
                                   value_number(call_result(call)), *call_input(call, ROLE_CONTEXT),
                                   *call_input(call, ROLE_DEVICE), value_of_buffer(&ingest->texts[0])));
+        parsing_check_devices(&ingest->parsing);
+        note_missed_facts(ingest);
     }
 }
 
@@ -174,12 +208,34 @@ static void on_chunk(void *context, struct hash hash, const void *bytes, size_t 
     store_chunk(((struct ingest *)context)->store, hash, bytes, size);
 }
 
-static void on_data(void *context, const struct data *data, const struct hash *hashes) {
-    store_data(((struct ingest *)context)->store, data, hashes);
+/* The recorded program cannot tell which arguments a kernel writes, and so takes a snapshot of all that it
+ * could. */
+static bool is_needless_snapshot(struct ingest *ingest, const struct data *data) {
+    const struct stream_call *open =
+        data->role == DATA_SNAPSHOT ? stream_open_call(ingest->stream, data->call) : NULL;
+    const struct launch *launch = &ingest->launches[data->call % REMEMBERED_LAUNCHES];
+    if (open)
+        explain_launch(ingest, &open->call);
+    const struct buffer *parameters =
+        data->role == DATA_SNAPSHOT && launch->call == data->call && launch->facts
+            ? &launch->facts->parameters
+            : NULL;
+    return parameters && data->index < BUFFER_COUNT(parameters, struct parameter_facts) &&
+           !(BUFFER_ITEMS(parameters, struct parameter_facts)[data->index].possible & ACCESS_WRITE);
+}
+
+static void on_data(void *ingest, const struct data *data, const struct hash *hashes) {
+    if (!is_needless_snapshot(ingest, data))
+        store_data(((struct ingest *)ingest)->store, data, hashes);
 }
 
 static void on_note(void *context, enum note note, const struct value *values) {
-    store_note(((struct ingest *)context)->store, note, values);
+    struct ingest *ingest = context;
+    const struct stream_call *build =
+        note == NOTE_BUILD ? stream_open_call(ingest->stream, value_as_number(&values[1])) : NULL;
+    store_note(ingest->store, note, values);
+    if (build && build->call.function->id == API_clBuildProgram) /* while the driver compiles it */
+        parsing_start_early(&ingest->parsing, value_as_number(&values[0]));
 }
 
 struct ingest *ingest_new(struct store *store, bool has_data) {
@@ -192,6 +248,7 @@ struct ingest *ingest_new(struct store *store, bool has_data) {
     }
     ingest->store = store;
     ingest->database = &store->database;
+    ingest->parsing = (struct parsing){ingest->database, .stores = true};
     ingest->conclusions = (struct conclusions){ingest->database, .interner = &ingest->interner};
     store_set(store, "analysis_version", value_number(CONCLUSIONS_VERSION));
     return ingest;
@@ -203,11 +260,16 @@ void ingest_free(struct ingest *ingest) {
     stream_free(ingest->stream);
     buffer_free(&ingest->interner.key);
     conclusions_free(&ingest->conclusions);
+    parsing_free(&ingest->parsing);
     buffer_free(&ingest->shared_queues);
     table_free(&ingest->queue_threads, NULL);
     for (size_t i = 0; i < COUNT_OF(ingest->texts); i++)
         buffer_free(&ingest->texts[i]);
     free(ingest);
+}
+
+struct parsing *ingest_parsing(struct ingest *ingest) {
+    return &ingest->parsing;
 }
 
 struct stream *ingest_stream(const struct ingest *ingest) {

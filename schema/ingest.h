@@ -10,6 +10,9 @@ struct ingest;
 struct ingest *ingest_new(struct store *store, bool has_data);
 void ingest_free(struct ingest *ingest);
 
+/* How it parses the kernels' sources, for a caller that cannot always wait for that. */
+struct parsing *ingest_parsing(struct ingest *ingest);
+
 /* Where the records go. */
 struct stream *ingest_stream(const struct ingest *ingest);
 

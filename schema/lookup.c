@@ -1,5 +1,7 @@
 #include "schema/lookup.h"
 
+#include <stdlib.h>
+
 extern const char waste_sql[];
 
 /* These take the query and then its numbers. */
@@ -138,7 +140,7 @@ bool lookup_is_type_target(struct trace *trace, const char *target) {
 }
 
 sqlite3_stmt *lookup_first_parameter(struct trace *trace, uint64_t memory, uint64_t other) {
-    return ROWS("SELECT p.name, p.type FROM t_argset a CROSS JOIN main.t_binding i ON i.binding = a.binding"
+    return ROWS("SELECT p.kernel, p.idx FROM t_argset a CROSS JOIN main.t_binding i ON i.binding = a.binding"
                 " CROSS JOIN main.t_bound b ON b.id = i.bound"
                 " JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx"
                 " WHERE b.memory IN (?1, ?2) AND p.name <> '' ORDER BY b.memory <> ?1, a.id",
@@ -187,4 +189,21 @@ sqlite3_stmt *lookup_telling_payloads(struct trace *trace, uint64_t first_call, 
                 " ORDER BY call <> ?1, iif(lead(1) OVER w, row_number() OVER w, min(row_number() OVER w, 2)),"
                 " call DESC LIMIT ?3",
                 first_call, DATA_MAPPED, most);
+}
+
+char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line) {
+    struct database *database = &trace->database;
+    char *name = lookup_kernel_name(trace, launch);
+    uint64_t build = database_integer(
+        database,
+        DATABASE_SQL(database, "SELECT program FROM launches WHERE call_id = ?", value_number(launch)), 0);
+    const struct kernel_facts *facts =
+        name ? source_facts_kernel(parsing_facts(&trace->parsing, build), name) : NULL;
+    free(name);
+    if (!facts || !(*line = facts->line))
+        return NULL;
+    return database_text(database, DATABASE_SQL(database,
+                                                "SELECT ifnull((SELECT path FROM t_file WHERE build = ?1 AND "
+                                                "number = ?2 AND number), 'program' || ?1 || '.cl')",
+                                                value_number(facts->build), value_number(facts->file)));
 }

@@ -46,14 +46,15 @@ sqlite3_stmt *
 lookup_builds(struct trace *trace); /* id, call_id, options, log, status, duration_ns, kernels */
 
 char *lookup_kernel_name(struct trace *trace, uint64_t launch);
-sqlite3_stmt *lookup_launched_kernels(struct trace *trace); /* name; each once, sorted */
+char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line); /* its file */
+sqlite3_stmt *lookup_launched_kernels(struct trace *trace);                      /* name; each once, sorted */
 sqlite3_stmt *
 lookup_launched_types(struct trace *trace); /* type of a pointer or an image, or NULL; each once */
 
 /* Whether a text is the id of an object, or KERNEL.PARAMETER with a parameter's name or index. */
 bool lookup_is_type_target(struct trace *trace, const char *target);
 
-/* Name and type of the first parameter that `memory` is given to, or else `other`. */
+/* Kernel and index of the first parameter that `memory` is given to, or else `other`. */
 sqlite3_stmt *lookup_first_parameter(struct trace *trace, uint64_t memory, uint64_t other);
 
 /* ---- Memory and payloads */

@@ -13,6 +13,7 @@ static const char *const SQL[NOTE_COUNT] = {
     [NOTE_KERNEL] = "SELECT * FROM t_kernel WHERE id = ?",
     [NOTE_PARAMETER] = "SELECT * FROM t_parameter WHERE kernel = ?",
     [NOTE_ADDRESS] = "SELECT id, address FROM t_memory WHERE id = ? AND address",
+    [NOTE_PARSED] = "SELECT * FROM t_parsed WHERE build = ?",
     [NOTE_HOST_HELD] = "SELECT * FROM t_host_held WHERE call = ?"};
 
 void notes_read(struct trace *trace, enum note note, uint64_t key,

@@ -2,6 +2,7 @@
 
 #include "core/source/includes.h"
 #include "schema/store.h"
+#include "schema/trace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -74,8 +75,7 @@ static void add_file(struct buffer *files, struct value text) {
         buffer_append(&file->text, text.bytes, value_size(&text));
 }
 
-bool sources_load(struct trace *trace, uint64_t build, uint64_t program, struct sources *out) {
-    struct database *database = &trace->database;
+bool sources_load(struct database *database, uint64_t build, uint64_t program, struct sources *out) {
     struct buffer files = {0};
     *out = (struct sources){0};
     build = database_integer(
@@ -131,7 +131,8 @@ void sources_each(struct trace *trace, bool (*visit)(void *context, const struct
                           " WHERE program NOT IN (SELECT program FROM t_build WHERE program NOTNULL)");
     for (bool more = true; more && database_step(&trace->database, row);) {
         struct sources sources;
-        if (sources_load(trace, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), &sources) &&
+        if (sources_load(&trace->database, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                         &sources) &&
             sources.count)
             more = visit(context, &sources);
         sources_free(&sources);

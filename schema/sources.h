@@ -3,9 +3,10 @@
 #pragma once
 
 #include "core/source/build_options.h"
-#include "schema/trace.h"
+#include "schema/database.h"
 
 struct store;
+struct trace;
 
 struct source_file {
     char name[96]; /* "program3.cl", "program3_1_util.h": letters, digits, '_', '-' and '.' only */
@@ -23,7 +24,7 @@ struct sources {
 /* For a program that was loaded from binaries, gives the sources of the build that made them, if the
  * recording saw it. With `build` 0, gives the source of `program`, which was never built (an embedded header,
  * say). */
-bool sources_load(struct trace *trace, uint64_t build, uint64_t program, struct sources *out);
+bool sources_load(struct database *database, uint64_t build, uint64_t program, struct sources *out);
 void sources_free(struct sources *sources);
 
 /* Calls `visit` with each set that the trace has, until that returns false. Errors are the trace's. */

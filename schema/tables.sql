@@ -54,3 +54,9 @@ CREATE TABLE t_site (address INTEGER PRIMARY KEY, module INTEGER, function TEXT,
 -- Since format 2.
 CREATE TABLE t_host_address (call INTEGER PRIMARY KEY, source INTEGER, destination INTEGER);
 CREATE TABLE t_host_held (call INTEGER PRIMARY KEY, low INTEGER, high INTEGER);
+CREATE TABLE t_parsed (build INTEGER PRIMARY KEY, version INTEGER, facts BLOB);
+CREATE TABLE t_parsed_kernel (
+    build INTEGER, name TEXT, source INTEGER, file INTEGER, line INTEGER, uses TEXT, problem TEXT,
+    PRIMARY KEY (build, name)) WITHOUT ROWID;
+CREATE TABLE t_parsed_parameter (
+    build INTEGER, kernel TEXT, idx INTEGER, name TEXT, type TEXT, PRIMARY KEY (build, kernel, idx)) WITHOUT ROWID;

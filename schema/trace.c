@@ -111,6 +111,7 @@ struct trace *trace_open(const char *path, struct error *error) {
     }
     struct database *database = &trace->database;
     trace->opened = file;
+    trace->parsing.database = database;
     if (open_database(database, path, file.st_size)) {
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
         sqlite3_limit(database->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_COUNT);
@@ -133,6 +134,7 @@ struct trace *trace_open(const char *path, struct error *error) {
 void trace_close(struct trace *trace) {
     if (!trace)
         return;
+    parsing_free(&trace->parsing);
     database_close(&trace->database);
     ZSTD_freeDCtx(trace->decompressor);
     free(trace->chunk);

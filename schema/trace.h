@@ -8,6 +8,7 @@
 #include "core/device/driver_identity.h"
 #include "core/model/region.h"
 #include "schema/database.h"
+#include "schema/parsing.h"
 
 #include <sys/stat.h>
 #include <zstd.h>
@@ -15,6 +16,7 @@
 struct trace {
     struct database database;
     int64_t format;
+    struct parsing parsing;
     struct trace *fallback; /* if set, where to look for the chunks that this file lacks */
     ZSTD_DCtx *decompressor;
     char *chunk;

@@ -62,9 +62,18 @@ SELECT c.id AS call_id, a.queue, (SELECT device FROM t_queue WHERE id = a.queue)
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset LEFT JOIN t_timing t ON t.call = c.id
 WHERE a.queue IS NOT NULL;
 
+CREATE VIEW kernels AS
+SELECT p.name, p.build AS program,
+       iif(p.line, coalesce((SELECT path FROM t_file WHERE build = p.source AND number = p.file AND number),
+                            'program' || p.source || '.cl'), NULL) AS file,
+       p.line, p.uses, p.problem
+FROM t_parsed_kernel p;
+
 CREATE VIEW launches AS
 SELECT c.id AS call_id, k.name AS kernel, k.build AS program, a.global_size, a.local_size,
-       t.duration AS duration_ns, a.queue, a.kernel AS kernel_id
+       t.duration AS duration_ns, a.queue, a.kernel AS kernel_id,
+       (SELECT file FROM kernels WHERE program = k.build AND name = k.name) AS file,
+       (SELECT line FROM kernels WHERE program = k.build AND name = k.name) AS line
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_kernel k ON k.id = a.kernel
      LEFT JOIN t_timing t ON t.call = c.id
 WHERE a.kernel IS NOT NULL;
@@ -74,10 +83,13 @@ CREATE VIEW t_launch AS SELECT c.id AS call, a.kernel, a.binding
     FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset WHERE a.binding IS NOT NULL;
 
 CREATE VIEW launch_args AS
-SELECT a.call AS call_id, i.idx, p.name, p.type, b.access, b.value, b.memory
+SELECT a.call AS call_id, i.idx, ifnull(p.name, s.name) AS name, ifnull(p.type, s.type) AS type,
+       b.access, b.value, b.memory, s.type AS resolved_type
 FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding
      CROSS JOIN t_bound b ON b.id = i.bound
-     LEFT JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx;
+     LEFT JOIN t_parameter p ON p.kernel = a.kernel AND p.idx = i.idx
+     LEFT JOIN t_kernel k ON k.id = a.kernel
+     LEFT JOIN t_parsed_parameter s ON s.build = k.build AND s.kernel = k.name AND s.idx = i.idx;
 
 CREATE VIEW memory AS
 SELECT id, kind, bytes, flags, parent AS parent_id, created_by, released_by, offset,

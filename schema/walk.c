@@ -29,6 +29,12 @@ static void start(struct walk *walk, struct trace *trace, uint64_t first, bool a
             table_put(&walk->functions, sqlite3_column_int64(row, 0), (void *)function);
     }
     walk->rows = call_rows_open(trace, first, ahead);
+    /* A writer that concluded all has stored the facts of every build that is launched. */
+    walk->parses = !trace_integer(trace, "analysis_version", 0) ||
+                   database_integer(database,
+                                    DATABASE_SQL(database, "SELECT 1 FROM t_parsed WHERE version != ?",
+                                                 value_number(SOURCE_FACTS_VERSION)),
+                                    0);
 }
 
 void walk_start(struct walk *walk, struct trace *trace, uint64_t first) {
@@ -82,6 +88,18 @@ static void take_note(void *context, enum note note, const struct value *values)
 static void load_kernel(struct walk *walk, uint64_t id) {
     notes_read(walk->trace, NOTE_KERNEL, id, take_note, walk);
     notes_read(walk->trace, NOTE_PARAMETER, id, take_note, walk);
+    struct kernel *kernel = table_get(&walk->objects.kernels, id);
+    struct parsing *parsing = &walk->trace->parsing;
+    if (kernel)
+        kernel_explain(kernel, walk->parses || parsing_is_stored(parsing, kernel->build)
+                                   ? parsing_facts(parsing, kernel->build)
+                                   : NULL);
+}
+
+const struct kernel *walk_kernel(struct walk *walk, uint64_t id) {
+    if (!objects_kernel(&walk->objects, id))
+        load_kernel(walk, id);
+    return objects_kernel(&walk->objects, id);
 }
 
 static void explain_unreadable(struct walk *walk, const struct call_row *row) {

@@ -18,7 +18,7 @@ struct walk {
     struct argset *argsets;
     struct overtaken overtaken;
     uint64_t reached;
-    bool applied, as_run;
+    bool applied, as_run, parses;
 };
 
 /* Starts before call `first`. Unless that is the first call, `objects` lacks what earlier calls made. Several
@@ -36,5 +36,9 @@ void walk_as_run(struct walk *walk, const uint64_t fences[OVERTAKEN_FENCES]);
 bool walk_next(struct walk *walk);
 /* In place of walk_next(): moves on until the schedule has a turn, and gives that. NULL at the end. */
 const struct turn *walk_next_turn(struct walk *walk, struct schedule *schedule);
+
+/* A kernel, even one that was made before the walk's first call; or NULL. Such a one has only the arguments
+ * set since. */
+const struct kernel *walk_kernel(struct walk *walk, uint64_t id);
 
 void walk_end(struct walk *walk);

@@ -177,6 +177,7 @@ static void add_selected(struct comparison *comparison, const struct data *data,
             differs || tally.unsure || tally.unreliable || (side == TESTED && tally.unwritten);
         comparison->depends[side] |= tally.depends[side];
     }
+    comparison->widened |= tally.widened;
     if (excused) {
         remarks_add(&findings->reasons, excused, data->call);
         comparison->excused = true;
@@ -289,6 +290,9 @@ bool comparison_finish(struct comparison *comparison, struct error *error) {
     struct trace *calls = comparison->request->calls;
     check_coverage(comparison);
     settle_first(comparison);
+    if (comparison->widened)
+        buffer_printf(&findings->tolerance,
+                      ", and %g for results of half_ or native_ functions or relaxed maths", ROUGH_RELATIVE);
     for (int side = 0; side < SIDES; side++)
         findings->wanted_fill[side] = wanted_fill(comparison, side);
     bool ok = trace_ok(calls, error) && runs_ok(&comparison->result.runs, error);
@@ -342,6 +346,16 @@ bool comparison_run(struct judgement *judgement, const struct compare_request *r
     if (request->repeated)
         kernel_times_measure_spread(&judgement->findings, request);
     return comparison_finish(&comparison, error);
+}
+
+static void locate_kernel(struct difference *difference, struct trace *trace) {
+    if (difference->launch && !difference->place.file)
+        difference->place.file = lookup_kernel_place(trace, difference->launch, &difference->place.line);
+}
+
+void comparison_locate_kernels(struct judgement *judgement, struct trace *trace) {
+    locate_kernel(&judgement->findings.first, trace);
+    locate_kernel(&judgement->failure, trace);
 }
 
 void comparison_name_unwritten(struct judgement *judgement, struct trace *trace, uint64_t memory) {

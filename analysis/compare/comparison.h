@@ -16,6 +16,7 @@ struct comparison {
     struct data_flow *flow;
     struct remarks unsteady_kernels; /* seen to vary in any result */
     struct table dependent_launches; /* seen to depend on the fill in any result */
+    bool widened;                    /* some result was compared under the tolerance for rough functions */
     bool excused;                    /* some result differs, with no kernel to blame for it */
 };
 
@@ -37,6 +38,9 @@ bool comparison_finish(struct comparison *comparison, struct error *error);
  * any earlier comparison but not what was added with the functions below. False, with `error` set, if a file
  * is damaged. */
 bool comparison_run(struct judgement *judgement, const struct compare_request *request, struct error *error);
+
+/* Gives each difference the place of its kernel. */
+void comparison_locate_kernels(struct judgement *judgement, struct trace *trace);
 
 /* The first differing result changes with the fill of this object. */
 void comparison_name_unwritten(struct judgement *judgement, struct trace *trace, uint64_t memory);

@@ -135,20 +135,18 @@ static void add_kernel(struct data_flow *flow, const struct kernel *kernel) {
 static void apply(void *context, struct byte_walk *walk) {
     struct data_flow *flow = context;
     const struct effects *effects = walk->turn->effects;
-    bool has_output = false, has_allocation = false;
+    bool has_allocation = false;
     clear(flow, flow->scratch);
     EACH_EFFECT (effect, effects) {
         check_order(walk, effect);
         if (effect->access & ACCESS_READ)
             gather(flow, walk, effect);
-        has_output |= effect->access & ACCESS_WRITE;
         has_allocation |= memory_is_allocation(effect->memory);
     }
     if (effects->kernel)
         add_kernel(flow, effects->kernel);
-    /* A kernel with no other output must be casting its `const` away. */
     EACH_EFFECT (effect, effects)
-        if (effect->access & (has_output ? ACCESS_WRITE : ACCESS_ASSUMED))
+        if (effect->access & ACCESS_WRITE)
             scatter(flow, walk, &effect->region, effect->certain && region_is_linear(&effect->region));
     if (effects->kernel && (has_allocation || !effects->list.size))
         scatter(flow, walk, &POINTED, false);

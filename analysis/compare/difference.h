@@ -46,7 +46,11 @@ struct difference {
     uint64_t call;   /* where it was seen; ids are the reference's */
     uint64_t launch; /* 0 where no launch is to blame */
     char *kernel;    /* NULL likewise */
-    char *text;      /* what happened, or more on a result's cause; may be NULL for a result */
+    struct kernel_place {
+        char *file; /* NULL where it is not known */
+        uint64_t line;
+    } place;    /* of that kernel */
+    char *text; /* what happened, or more on a result's cause; may be NULL for a result */
 
     /* The rest is set where a result differs, which `deviation.count` tells. */
     bool in_snapshot;     /* so `launch` is the first to go wrong, not just the last that could write */
@@ -62,6 +66,8 @@ struct difference {
     uint64_t numbers;     /* how many were compared */
     double relative_l2;
     struct deviation deviation;
+    char places[DEVIATION_SAMPLES][96]; /* of each sample within its element: ".velocity.y" */
+    char type[64];                      /* of the first sample's element: "float4", "struct body" */
 
     /* A coarse map: cells[i] numbers differ in the `cell_size` bytes of the result from i * cell_size on. */
     uint64_t cell_size, cells[DIFFERENCE_MAX_CELLS];

@@ -39,6 +39,7 @@ const char *verdict_name(enum verdict verdict) {
 static void difference_free(struct difference *difference) {
     free(difference->kernel);
     free(difference->text);
+    free(difference->place.file);
     free(difference->argument_name);
 }
 
@@ -115,8 +116,8 @@ void judgement_add_failure(struct judgement *judgement, enum cause cause, uint64
         text = cause_name(cause);
     if (!failure->text || comes_first(cause, call, failure)) {
         difference_free(failure);
-        *failure = (struct difference){cause,         call, launch, message_copy(kernel), message_copy(text),
-                                       .argument = -1};
+        *failure = (struct difference){
+            cause, call, launch, message_copy(kernel), .text = message_copy(text), .argument = -1};
     }
     remarks_add(&judgement->failures, text, call);
 }

@@ -22,61 +22,83 @@ struct written last_writer_find(const struct last_writer *writers, uint64_t stor
     return written_of(byte_map_at(&writers->walk->bytes, storage, at));
 }
 
-static struct layout layout_of(struct element element, uint64_t base) {
-    return (struct layout){element, element.lanes == 3, base};
-}
-
 void last_writer_impose_layout(const struct last_writer *writers, const struct memory *memory,
                                struct layout *layout) {
     const struct element *given = tolerance_type_of_memory(writers->asked, memory);
     if (given)
         *layout = layout_of(*given, memory->offset);
     else if (memory->kind == MEMORY_IMAGE)
-        *layout = (struct layout){element_from_image(memory), false, memory->offset};
+        *layout = (struct layout){element_from_image(memory), .base = memory->offset};
 }
 
-struct writer last_writer_of_launch(const struct last_writer *writers, const struct turn *launch,
-                                    const struct effect *effect) {
+static unsigned roughness_in(const struct byte_map *map, const struct region *region) {
+    unsigned roughness = 0;
+    EACH_SPAN (span, map, region->memory, region->offset, region_end(region))
+        roughness |= written_of(span).writer.roughness;
+    return roughness;
+}
+
+/* Of what a launch can store through an effect: from its own functions, from the inputs that feed it, and
+ * from what it may leave there. */
+static unsigned roughness_of(const struct byte_map *map, const struct effects *effects,
+                             const struct effect *effect) {
+    const struct parameter_facts *facts = effect->argument ? effect->argument->facts : NULL;
+    unsigned roughness = facts ? facts->roughness : 0;
+    EACH_EFFECT (input, effects)
+        if (input == effect ||
+            ((input->access & ACCESS_READ) && (!facts || (facts->fed_by & parameter_bit(input->index)))))
+            roughness |= roughness_in(map, &input->region);
+    return roughness;
+}
+
+static struct writer writer_of(const struct last_writer *writers, const struct byte_map *map,
+                               const struct turn *launch, const struct effect *effect) {
     const struct argument *argument = effect->argument;
     const struct element *given =
         argument ? tolerance_type_of_argument(writers->asked, launch->effects->kernel->name, argument->name,
                                               effect->index)
                  : NULL;
     struct writer writer = {
-        effect->access & ACCESS_WRITE ? WRITER_LAUNCH : WRITER_CONST, launch->call->id, effect->index,
-        .layout = layout_of(given ? *given : element_from_name(argument ? argument->type : NULL),
-                            effect->memory->offset)};
-    if (!given)
+        WRITER_LAUNCH, launch->call->id, effect->index,
+        .layout = layout_of(given ? *given : argument_element(argument), effect->memory->offset),
+        .roughness = writers->has_rough ? roughness_of(map, launch->effects, effect) : 0};
+    if (!given) {
+        writer.layout.aggregate = argument_aggregate(argument);
+        writer.layout.padded |= writer.layout.aggregate != NULL;
         last_writer_impose_layout(writers, effect->memory, &writer.layout);
+    }
     if (argument)
-        writer.layout.base += argument->offset % (element_size(writer.layout.element) *
-                                                  (writer.layout.element.lanes + writer.layout.padded));
+        writer.layout.base += argument->offset % layout_stride(&writer.layout);
+    if (argument && argument->facts) {
+        writer.roughness |= argument->facts->roughness;
+        writer.padding_launch =
+            writer.layout.aggregate && (argument->facts->flags & PARAMETER_RECAST) ? writer.launch : 0;
+        writer.padding_argument = writer.argument;
+    }
     return writer;
 }
 
-/* A launch that should only read takes no blame from one that could write, but it tells the type of what the
- * host wrote. */
+struct writer last_writer_of_launch(const struct last_writer *writers, const struct turn *launch,
+                                    const struct effect *effect) {
+    return writer_of(writers, &writers->walk->bytes, launch, effect);
+}
+
+/* A launch that only reads takes no blame, but it tells the type of what the host wrote. */
 static void apply_reader(struct byte_map *map, const struct effect *effect, struct writer reader) {
     const struct region *region = &effect->region;
-    bool could_write = effect->access & ACCESS_ASSUMED;
     EACH_SPAN (span, map, region->memory, region->offset, region_end(region)) {
         struct written piece = written_of(span);
-        enum writer_kind kind = piece.writer.kind;
-        if (kind == WRITER_LAUNCH || (!could_write && kind != WRITER_HOST))
-            continue;
-        if (could_write)
-            piece.writer = reader;
         piece.writer.layout = reader.layout;
-        piece.writer.kind = kind == WRITER_HOST ? WRITER_HOST : WRITER_CONST;
-        put(map, region->memory, piece);
+        if (piece.writer.kind == WRITER_HOST)
+            put(map, region->memory, piece);
     }
 }
 
 /* What an earlier writer tells of the bytes outlasts a launch that says less: their type, if this launch
- * reaches them through a stored pointer, and that their fourth lanes are no padding. */
+ * reaches them through a stored pointer, and that its padding is no padding. */
 static void apply_writer(struct byte_map *map, const struct effect *effect, struct writer writer) {
     const struct region *region = &effect->region;
-    if (!writer.layout.padded && (effect->argument || writer.layout.element.type != ELEMENT_BYTES)) {
+    if (!writer.layout.padded && (effect->argument || layout_is_known(&writer.layout))) {
         put(map, region->memory, (struct written){region->offset, region_end(region), writer});
         return;
     }
@@ -84,9 +106,10 @@ static void apply_writer(struct byte_map *map, const struct effect *effect, stru
         struct writer earlier = written_of(span).writer, now = writer;
         if (!writer.layout.padded)
             now.layout = earlier.layout;
-        if (now.layout.padded && earlier.kind == WRITER_LAUNCH) {
-            now.fourth_launch = earlier.layout.padded ? earlier.fourth_launch : earlier.launch;
-            now.fourth_argument = earlier.layout.padded ? earlier.fourth_argument : earlier.argument;
+        if (now.layout.padded && earlier.kind == WRITER_LAUNCH && !now.padding_launch) {
+            bool is_alike = layout_pads_alike(&earlier.layout, &now.layout);
+            now.padding_launch = is_alike ? earlier.padding_launch : earlier.launch;
+            now.padding_argument = is_alike ? earlier.padding_argument : earlier.argument;
         }
         put(map, region->memory, (struct written){span.start, span.end, now});
     }
@@ -97,7 +120,7 @@ static void apply_upload(struct byte_map *map, const struct region *to) {
     EACH_RUN (run, to) {
         struct written before = written_of(byte_map_at(map, to->memory, run.start - (run.start > 0)));
         bool joins = before.writer.kind == WRITER_HOST && !before.writer.launch &&
-                     before.writer.layout.element.type == ELEMENT_BYTES && before.end <= run.end;
+                     !layout_is_known(&before.writer.layout) && before.end <= run.end;
         put(map, to->memory,
             (struct written){
                 joins ? before.start : run.start, run.end, {WRITER_HOST, .layout = NOBODY.layout}});
@@ -130,15 +153,18 @@ static void apply_transfer(struct byte_map *map, const struct effect *source,
         blur(map, to, to->memory, 0, UINT64_MAX);
 }
 
-static void apply(void *writers, struct byte_walk *walk) {
+static void apply(void *context, struct byte_walk *walk) {
+    struct last_writer *writers = context;
     const struct effects *effects = walk->turn->effects;
     if (!effects->kernel) {
         apply_transfer(&walk->bytes, &effects->source, &effects->destination);
         return;
     }
     EACH_EFFECT (effect, effects) {
-        struct writer writer = last_writer_of_launch(writers, walk->turn, effect);
-        (writer.kind == WRITER_LAUNCH ? apply_writer : apply_reader)(&walk->bytes, effect, writer);
+        struct writer writer = writer_of(writers, &walk->bytes, walk->turn, effect);
+        writers->has_rough |= writer.roughness;
+        if (effect->access)
+            (effect->access & ACCESS_WRITE ? apply_writer : apply_reader)(&walk->bytes, effect, writer);
     }
 }
 

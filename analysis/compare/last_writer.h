@@ -3,28 +3,22 @@
 #pragma once
 
 #include "analysis/byte_walk.h"
+#include "analysis/compare/layout.h"
 #include "analysis/compare/tolerance.h"
 
 enum writer_kind {
     WRITER_NONE,
-    WRITER_HOST,  /* an upload or a fill, which surely wrote */
-    WRITER_CONST, /* a launch, if it casts its `const` away */
+    WRITER_HOST, /* an upload or a fill, which surely wrote */
     WRITER_LAUNCH
-};
-
-/* How bytes divide into numbers. */
-struct layout {
-    struct element element;
-    bool padded;   /* a vector of three that takes the room of four */
-    uint64_t base; /* where element 0 lies in the root object; a copy may move it below 0, so it wraps */
 };
 
 struct writer {
     enum writer_kind kind;
     uint64_t launch, argument; /* `argument` is as `index` in struct effect */
     struct layout layout;
-    /* With a padded layout: an earlier launch that put values of its own into the fourth lanes, or 0. */
-    uint64_t fourth_launch, fourth_argument;
+    /* With a padded layout: a launch that put values of its own into the padding, or 0. */
+    uint64_t padding_launch, padding_argument;
+    unsigned roughness; /* enum roughness: of the functions that the values can come from */
 };
 
 /* The bytes [start, end) of a storage. */
@@ -36,6 +30,7 @@ struct written {
 struct last_writer {
     const struct tolerance *asked;
     struct byte_seeker seeker;
+    bool has_rough;               /* some launch so far has had a rough result */
     const struct byte_walk *walk; /* as the last seek left it */
 };
 
@@ -50,7 +45,7 @@ const struct byte_walk *last_writer_seek(struct last_writer *writers, uint64_t c
 /* After a seek: the stretch that holds the byte at `at` of a storage. */
 struct written last_writer_find(const struct last_writer *writers, uint64_t storage, uint64_t at);
 
-/* A launch, as the writer of one of its effects. */
+/* After a seek to a launch: that launch, as the writer of one of its effects. */
 struct writer last_writer_of_launch(const struct last_writer *writers, const struct turn *launch,
                                     const struct effect *effect);
 

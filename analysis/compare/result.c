@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -69,7 +70,7 @@ static struct stretch stretch_at(const struct result *result, uint64_t position)
     uint64_t row = region_is_linear(region) ? result->data.size : region->width, in_row = position % row;
     uint64_t at = result->memory.offset + region_locate(region, position);
     struct written span = last_writer_find(&result->writers, result->memory.root, at);
-    if (result->own.launch && (result->own.layout.element.type != ELEMENT_BYTES || !span.writer.launch)) {
+    if (result->own.launch && (layout_is_known(&result->own.layout) || !span.writer.launch)) {
         span = (struct written){0, UINT64_MAX, result->own};
     } else if (result->own.launch && result->own.argument < DATA_INDIRECT) {
         span.writer = result->own;
@@ -77,7 +78,7 @@ static struct stretch stretch_at(const struct result *result, uint64_t position)
         span.writer = (struct writer){WRITER_LAUNCH, result->own.launch, result->own.argument,
                                       .layout = span.writer.layout};
     }
-    if (!span.writer.launch && span.writer.layout.element.type == ELEMENT_BYTES)
+    if (!span.writer.launch && !layout_is_known(&span.writer.layout))
         span.writer.layout.base = result->memory.offset;
     if (!result->own.launch)
         last_writer_impose_layout(&result->writers, &result->memory, &span.writer.layout);
@@ -88,10 +89,9 @@ static struct stretch stretch_at(const struct result *result, uint64_t position)
 struct writer result_writer(const struct result *result, uint64_t position) {
     struct stretch stretch = stretch_at(result, position);
     struct writer writer = stretch.writer;
-    if (writer.fourth_launch && writer.layout.padded &&
-        stretch.in_layout / element_size(writer.layout.element) % 4 == 3) {
-        writer.launch = writer.fourth_launch;
-        writer.argument = writer.fourth_argument;
+    if (writer.padding_launch && layout_leaf(&writer.layout, stretch.in_layout, NULL).is_padding) {
+        writer.launch = writer.padding_launch;
+        writer.argument = writer.padding_argument;
     }
     return writer;
 }
@@ -106,7 +106,8 @@ static struct block block_at(const struct result *result, const struct pass *pas
                           .layout = stretch.writer.layout,
                           .writer = stretch.writer.kind,
                           .rule = tolerance_rule(&request->tolerance, request->same_device),
-                          .fourth_is_data = stretch.writer.fourth_launch,
+                          .padding_is_data = stretch.writer.padding_launch,
+                          .roughness = stretch.writer.roughness,
                           .same_device = request->same_device,
                           .same_kernels = request->same_kernels,
                           .holds_fill = result->is_extract,
@@ -114,26 +115,39 @@ static struct block block_at(const struct result *result, const struct pass *pas
                           .cells = pass->cells,
                           .origin = chunk * CHUNK_SIZE - VIEW_MARGIN,
                           .cell_size = pass->cell_size};
-    uint64_t size = element_size(block.layout.element), into = stretch.in_layout % size;
+    struct leaf first = layout_leaf(&block.layout, stretch.in_layout, NULL);
+    uint64_t size = element_size(first.element), into = first.into;
     block.start = position - block.origin;
     if (into > MIN(stretch.before, position - pass->done) || size - into > stretch.after) {
-        block.cut = tolerance_applies(block.rule, block.layout.element);
+        block.cut = tolerance_applies(block.rule, first.element);
         block.layout = (struct layout){.element = element_from_name(NULL)};
         block.end = block.start + MIN(size - into, stretch.after + !stretch.after);
         return block;
     }
     uint64_t in_chunk = VIEW_MARGIN + chunk_size(result->data.size, chunk) - block.start;
+    uint64_t reach = MIN(in_chunk, stretch.after) - 1;
+    struct leaf last = layout_leaf(&block.layout, stretch.in_layout + reach, NULL);
+    uint64_t end = reach - last.into + element_size(last.element), stride = layout_stride(&block.layout);
+    block.end = block.start + (end <= stretch.after ? end : reach - last.into);
     block.start -= into;
-    block.end = block.start + size * MIN((into + in_chunk + size - 1) / size, (into + stretch.after) / size);
-    block.first_lane = stretch.in_layout / size % (block.layout.element.lanes + block.layout.padded);
+    block.in_layout = ((int64_t)(stretch.in_layout - into) % (int64_t)stride + stride) % stride;
     return block;
 }
 
 static struct hash key_of(struct result *result, const struct block *block, size_t chunk) {
     struct element element = block->layout.element;
-    uint64_t words[] = {element.type,         element.lanes,        element.normalized,
-                        block->layout.padded, block->first_lane,    block->writer,
-                        block->cut,           block->cells != NULL, block->fourth_is_data};
+    uint64_t words[] = {element.type,
+                        element.lanes,
+                        element.normalized,
+                        block->layout.padded,
+                        block->in_layout,
+                        element.packing,
+                        (uintptr_t)block->layout.aggregate,
+                        block->roughness,
+                        block->writer,
+                        block->cut,
+                        block->cells != NULL,
+                        block->padding_is_data};
     buffer_clear(&result->key);
     buffer_append(&result->key, words, sizeof words);
     for (const struct run *run = result->runs.items; run < result->runs.items + result->runs.count; run++) {
@@ -211,6 +225,19 @@ void result_tally(struct result *result, const struct data *data, struct tally *
     }
 }
 
+static void name_place(struct difference *difference, size_t sample, const struct stretch *stretch) {
+    const struct layout *layout = &stretch->writer.layout;
+    struct buffer text = {0};
+    layout_leaf(layout, stretch->in_layout, &text);
+    snprintf(difference->places[sample], sizeof difference->places[sample], "%s", buffer_text(&text));
+    buffer_clear(&text);
+    element_print_type(&text, difference->deviation.samples[sample].element);
+    if (!sample)
+        snprintf(difference->type, sizeof difference->type, "%s",
+                 layout->aggregate ? layout->aggregate->name : buffer_text(&text));
+    buffer_free(&text);
+}
+
 void result_measure(struct result *result, bool latent, struct difference *difference) {
     struct tally tally = {0};
     uint64_t size = result->data.size, cells[2][DIFFERENCE_MAX_CELLS] = {0};
@@ -233,9 +260,8 @@ void result_measure(struct result *result, bool latent, struct difference *diffe
     for (size_t i = 0; i < difference->deviation.sample_count; i++) {
         struct sample *sample = &difference->deviation.samples[i];
         struct stretch stretch = stretch_at(result, sample->position);
-        struct layout layout = stretch.writer.layout;
+        name_place(difference, i, &stretch);
         sample->offset = region_locate(&result->region, sample->position);
-        sample->index =
-            stretch.in_layout / (element_size(layout.element) * (layout.element.lanes + layout.padded));
+        sample->index = stretch.in_layout / layout_stride(&stretch.writer.layout);
     }
 }

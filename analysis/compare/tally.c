@@ -12,9 +12,30 @@ struct lane {
     size_t at, size;
     unsigned all;
     uint64_t all_bits;
-    bool surveyed;
-    struct rounding_noise noise; /* of the block, once it is surveyed */
+    struct leaf leaf;
+    struct table *surveys; /* struct rounding_noise, by field: a struct's fields may differ widely in size */
 };
+
+/* Makes it the lane that starts at `at`. In a plain array only its number changes. */
+static void move_to(struct lane *lane, size_t at) {
+    const struct block *block = lane->block;
+    lane->at = at;
+    if (at > block->start && !block->layout.aggregate) {
+        lane->leaf.lane = lane->leaf.lane + 1 < block->layout.element.lanes + block->layout.padded
+                              ? lane->leaf.lane + 1
+                              : 0;
+        lane->leaf.is_padding = lane->leaf.lane >= block->layout.element.lanes;
+        return;
+    }
+    lane->leaf = layout_leaf(&block->layout, block->in_layout + at - block->start, NULL);
+    lane->size = element_size(lane->leaf.element);
+    lane->all = (1u << lane->size) - 1;
+    lane->all_bits = UINT64_MAX >> (64 - 8 * lane->size);
+}
+
+#define EACH_LANE(lane)                                                        \
+    for (move_to(lane, (lane)->block->start); (lane)->at < (lane)->block->end; \
+         move_to(lane, (lane)->at + (lane)->size))
 
 static uint64_t bits_of(const struct lane *lane, const unsigned char *view) {
     uint64_t bits;
@@ -49,40 +70,38 @@ static unsigned bytes_in_runs(const struct lane *lane, const struct views *views
     return mask;
 }
 
-static uint32_t lane_number(const struct lane *lane) {
-    const struct block *block = lane->block;
-    return (block->first_lane + (lane->at - block->start) / lane->size) %
-           (block->layout.element.lanes + block->layout.padded);
-}
-
-static bool is_fourth(const struct lane *lane) {
-    return lane->block->layout.padded && lane_number(lane) == 3;
-}
-
 static bool is_all_fill(const struct lane *lane, const unsigned char *view) {
     return bytes_equal_to(lane, view, FILL_FIRST) == lane->all;
 }
 
-static void survey(struct lane *lane) {
+static uint64_t survey_key(const struct lane *lane) {
+    return (uintptr_t)lane->leaf.field | 1;
+}
+
+static const struct rounding_noise *survey(const struct lane *lane) {
     const struct block *block = lane->block;
     const unsigned char *reference = block->sides[REFERENCE].first, *tested = block->sides[TESTED].first;
     struct rounding_pair *pairs = message_allocate((block->end - block->start) / lane->size * sizeof *pairs);
+    struct rounding_noise *noise = table_add(lane->surveys, survey_key(lane), sizeof *noise);
     size_t count = 0;
     struct lane each = *lane;
-    for (each.at = block->start; each.at < block->end; each.at += each.size)
-        if (!is_fourth(&each) && !is_all_fill(&each, reference) && !is_all_fill(&each, tested))
-            pairs[count++] = (struct rounding_pair){rounding_value(reference + each.at, each.size),
-                                                    rounding_value(tested + each.at, each.size)};
-    lane->noise = rounding_survey(pairs, count, lane->size);
-    lane->surveyed = true;
+    if (!noise)
+        message_out_of_memory();
+    EACH_LANE(&each)
+    if (each.leaf.field == lane->leaf.field && !each.leaf.is_padding && !is_all_fill(&each, reference) &&
+        !is_all_fill(&each, tested))
+        pairs[count++] = (struct rounding_pair){rounding_value(reference + each.at, each.size),
+                                                rounding_value(tested + each.at, each.size)};
+    *noise = rounding_survey(pairs, count, lane->size, block->roughness);
     free(pairs);
+    return noise;
 }
 
 /* Compares two views, leaving some bytes out. What remains of a number is compared exactly. */
 static enum closeness compare(struct lane *lane, const unsigned char *a, const unsigned char *b,
                               unsigned left_out) {
     const struct block *block = lane->block;
-    struct element element = block->layout.element;
+    struct element element = lane->leaf.element;
     if (identical(lane, a, b))
         return CLOSE;
     if (left_out) {
@@ -92,12 +111,11 @@ static enum closeness compare(struct lane *lane, const unsigned char *a, const u
         return CLOSE;
     }
     enum closeness closeness =
-        tolerance_judge(block->rule, element, a + lane->at, b + lane->at, &lane->noise);
-    if (closeness == CLOSE || lane->surveyed || block->rule.kind != RULE_DEFAULT ||
-        !element_is_float(element))
+        tolerance_judge(block->rule, element, a + lane->at, b + lane->at, &(struct rounding_noise){0});
+    if (closeness == CLOSE || block->rule.kind != RULE_DEFAULT || !element_is_float(element))
         return closeness;
-    survey(lane);
-    return tolerance_judge(block->rule, element, a + lane->at, b + lane->at, &lane->noise);
+    const struct rounding_noise *noise = table_get(lane->surveys, survey_key(lane));
+    return tolerance_judge(block->rule, element, a + lane->at, b + lane->at, noise ? noise : survey(lane));
 }
 
 static bool agree(struct lane *lane, const unsigned char *a, const unsigned char *b, unsigned left_out) {
@@ -120,7 +138,7 @@ struct unwritten {
 static void weigh_one_fill(const struct lane *lane, unsigned there, unsigned here, struct unwritten *found) {
     const struct block *block = lane->block;
     const struct views *reference = &block->sides[REFERENCE], *tested = &block->sides[TESTED];
-    enum element_type type = block->layout.element.type;
+    enum element_type type = lane->leaf.element.type;
     unsigned runs = bytes_in_runs(lane, reference, there);
     found->left_out = here & (is_same_code(block) ? there : runs);
     found->unsure = there & here;
@@ -165,7 +183,7 @@ static struct unwritten find_unwritten(const struct lane *lane) {
 }
 
 static void add_squares(struct tally *tally, const struct lane *lane, const unsigned char *tested) {
-    struct element element = lane->block->layout.element;
+    struct element element = lane->leaf.element;
     double x = element_value(element, lane->block->sides[REFERENCE].first + lane->at);
     double y = element_value(element, tested + lane->at);
     long double reference = isfinite(x) ? x : 0, error = (long double)x - y;
@@ -185,7 +203,7 @@ static void add_deviation(struct tally *tally, bool latent, const struct lane *l
                           const unsigned char *view, const struct stability *stability) {
     const struct block *block = lane->block;
     struct deviation *deviation = latent ? &tally->latent : &tally->wrong;
-    struct element element = block->layout.element;
+    struct element element = lane->leaf.element;
     const unsigned char *reference = block->sides[REFERENCE].first + lane->at, *tested = view + lane->at;
     uint64_t distance = element_distance(element, reference, tested);
     double error = !element_is_float(element) || !distance ? (double)distance
@@ -201,7 +219,7 @@ static void add_deviation(struct tally *tally, bool latent, const struct lane *l
         return;
     struct sample *sample = &deviation->samples[deviation->sample_count++];
     *sample =
-        (struct sample){.position = lane->at, .lane = lane_number(lane), .cause = cause, .element = element};
+        (struct sample){.position = lane->at, .lane = lane->leaf.lane, .cause = cause, .element = element};
     sample->in_reference = !stability->depends[TESTED];
     const struct views *side = &block->sides[sample->in_reference ? REFERENCE : TESTED];
     sample->fill =
@@ -226,18 +244,18 @@ static struct stability find_stability(struct lane *lane, const struct unwritten
     return found;
 }
 
-/* A store of three lanes may leave anything in the fourth. If an earlier launch put a value there, a steady
- * difference is that launch's on one device; between two, it may be either. Returns whether this settles the
- * lane. */
+/* A store of a struct, or of three lanes, may leave anything in the padding. If a launch put a value there, a
+ * steady difference is that launch's on one device; between two, it may be either. Returns whether this
+ * settles the lane. */
 static bool excuse_padding(struct tally *tally, const struct lane *lane, bool is_steady) {
     const struct block *block = lane->block;
-    if (!is_fourth(lane) || block->rule.asked->exact)
+    if (!lane->leaf.is_padding || block->rule.asked->exact)
         return false;
-    if (!block->fourth_is_data || !is_steady)
+    if (!block->padding_is_data || !is_steady)
         tally->unwritten += lane->size;
     else if (!block->same_device)
         tally->doubtful++;
-    return !block->fourth_is_data || !is_steady || !block->same_device;
+    return !block->padding_is_data || !is_steady || !block->same_device;
 }
 
 static void judge_lane(struct tally *tally, struct lane *lane) {
@@ -272,6 +290,8 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
         tally->unreliable++;
         return;
     }
+    tally->widened |=
+        block->roughness && block->rule.kind == RULE_DEFAULT && element_is_float(lane->leaf.element);
     tally->numbers++;
     if (closeness == FAR) {
         add_deviation(tally, false, lane,
@@ -306,24 +326,23 @@ static bool side_shows(const struct lane *lane, const struct views *views, const
 }
 
 void tally_block(struct tally *tally, const struct block *block) {
-    size_t size = element_size(block->layout.element);
-    struct lane lane = {block, block->start, size, (1u << size) - 1,
-                        .all_bits = UINT64_MAX >> (64 - 8 * size)};
-    for (; lane.at < block->end; lane.at += size) {
+    struct lane lane = {block, .surveys = &(struct table){0}};
+    EACH_LANE(&lane) {
         const unsigned char *expected = block->sides[REFERENCE].first;
         if (block->holds_fill && block->cells && is_all_fill(&lane, block->sides[TESTED].first) &&
             bytes_in_runs(&lane, &(struct views){expected, .fill = FILL_FIRST}, lane.all) &&
             is_all_fill(&lane, expected)) {
-            tally->unwritten += size;
+            tally->unwritten += lane.size;
         } else if (side_shows(&lane, &block->sides[TESTED], expected) &&
                    side_shows(&lane, &block->sides[REFERENCE], expected)) {
-            tally->numbers++;
+            tally->numbers += !lane.leaf.is_padding || !block->layout.aggregate;
             if (block->cells)
                 add_squares(tally, &lane, expected);
         } else {
             judge_lane(tally, &lane);
         }
     }
+    table_free(lane.surveys, free);
 }
 
 static void add_deviations(struct deviation *total, const struct deviation *part) {
@@ -342,6 +361,7 @@ void tally_add(struct tally *total, const struct tally *part) {
     total->unwritten += part->unwritten;
     total->unsure += part->unsure;
     total->cut += part->cut;
+    total->widened |= part->widened;
     total->doubtful += part->doubtful;
     total->unreliable += part->unreliable;
     total->error_squares += part->error_squares;

@@ -1,4 +1,4 @@
-/* Judges a block of numbers of one type, given what every run left in it. No I/O. */
+/* Judges a block of numbers of one layout, given what every run left in it. No I/O. */
 #pragma once
 
 #include "analysis/compare/difference.h"
@@ -18,12 +18,13 @@ struct block {
     const struct views *sides; /* REFERENCE and TESTED */
     size_t start, end;         /* in the views; whole lanes */
     struct layout layout;
-    uint32_t first_lane;
+    uint64_t in_layout; /* where `start` lies within its element */
+    unsigned roughness;
     enum writer_kind writer;
     bool cut; /* these are some of the bytes of a number that a tolerance applies to */
 
     struct rule rule;
-    bool fourth_is_data;            /* the layout is padded, but an earlier launch wrote all four lanes */
+    bool padding_is_data;           /* the layout is padded, but a launch has put values there */
     bool same_device, same_kernels; /* with both, the two sides wrote the same bytes */
     bool holds_fill; /* the trace itself writes FILL_FIRST where nothing else does, as an extract does */
     bool repeated;   /* varying between tested runs is a difference in itself */
@@ -47,6 +48,7 @@ struct tally {
     uint64_t
         unreliable; /* numbers that the reference's kernels leave to chance, and the changed ones do not */
     long double error_squares, reference_squares;
+    bool widened;                       /* the default tolerance was that for rough functions */
     bool depends[SIDES], varies[SIDES]; /* on the fill; between runs with the same fill */
 };
 

@@ -43,7 +43,8 @@ static bool is_within(const struct tolerance *asked, struct element element, con
 
 enum closeness tolerance_judge(struct rule rule, struct element element, const void *reference,
                                const void *tested, const struct rounding_noise *noise) {
-    if (!memcmp(reference, tested, element_size(element)))
+    if (!memcmp(reference, tested, element_size(element)) ||
+        (element.packing && !element_distance(element, reference, tested)))
         return CLOSE;
     if (rule.kind == RULE_DEFAULT && element_is_float(element))
         return rounding_judge(noise, reference, tested, element_size(element));

@@ -64,6 +64,20 @@ bool changes_options(const struct changes *changes, const struct sources *source
     return whole;
 }
 
+static void change_set(const void *changes, struct sources *sources, struct buffer *options) {
+    struct buffer dropped = {0};
+    struct error ignored = {0}; /* the replay meets it too */
+    for (size_t i = 0; i < sources->count; i++)
+        changes_edit_file(changes, &sources->files[i], &ignored);
+    changes_options(changes, sources, sources->options, options, &dropped, &ignored);
+    buffer_free(&dropped);
+}
+
+void changes_widen_facts(const struct changes *changes, struct trace *trace) {
+    if (changes_affect_builds(changes))
+        trace->parsing.change = (struct source_change){change_set, changes};
+}
+
 /* KERNEL=X[,Y[,Z]], or KERNEL=auto. */
 static bool parse_local_size(const char *text, size_t *name_length, uint64_t sizes[3]) {
     const char *at = strchr(text, '=');

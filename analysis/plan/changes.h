@@ -3,6 +3,7 @@
 
 #include "core/model/objects.h"
 #include "schema/sources.h"
+#include "schema/trace.h"
 
 /* Each is a list of const char *. */
 struct changes {
@@ -25,6 +26,10 @@ bool changes_edit_file(const struct changes *changes, struct source_file *file, 
 /* sources_options(), with the changes. `dropped` gets the options that the user dropped. */
 bool changes_options(const struct changes *changes, const struct sources *sources, const char *recorded,
                      struct buffer *out, struct buffer *dropped, struct error *error);
+
+/* From here on, what this reader knows of a kernel holds for the changed one too. `changes` must outlive it.
+ */
+void changes_widen_facts(const struct changes *changes, struct trace *trace);
 
 /* Gives a launch the --local-size of its kernel, and returns that as it was written, or NULL. The call then
  * points to `sizes`. */

@@ -9,6 +9,7 @@
 struct printer {
     struct buffer *out;
     bool json;
+    const char *argument; /* stands for the value of a kernel's argument, or is NULL */
 };
 
 static void put(struct printer *p, const char *json, const char *text) {
@@ -99,7 +100,7 @@ static void array(struct printer *p, const struct value *list, void (*item)(stru
 }
 
 void print_sizes(struct buffer *out, const struct value *list) {
-    array(&(struct printer){out, true}, list, number);
+    array(&(struct printer){out, .json = true}, list, number);
 }
 
 static void pointer(struct printer *p, uint64_t memory, uint64_t offset) {
@@ -217,6 +218,8 @@ static void argument(struct printer *p, const struct api_parameter *parameter, c
         put(p, "\"pointer\"", "...");
     else if (value->tag == VALUE_LIST)
         list(p, kind, value);
+    else if (kind == KIND_ARGUMENT && p->argument)
+        buffer_puts(p->out, p->argument);
     else if (value->tag == VALUE_BYTES)
         bytes(p, kind, value);
     else if (parameter->bits)
@@ -259,7 +262,7 @@ static int arguments(struct printer *p, const struct call *call) {
 }
 
 void print_arguments_json(struct buffer *out, const struct call *call) {
-    struct printer p = {out, true};
+    struct printer p = {out, .json = true};
     buffer_puts(out, "{");
     int printed = arguments(&p, call);
     if (call_result(call) && call->function->returns >= RETURNS_HANDLE) {
@@ -270,9 +273,13 @@ void print_arguments_json(struct buffer *out, const struct call *call) {
 }
 
 void print_call(struct buffer *out, const struct call *call) {
+    print_call_with_value(out, call, NULL);
+}
+
+void print_call_with_value(struct buffer *out, const struct call *call, const char *value) {
     const struct api_function *function = call->function;
     buffer_printf(out, "%s(", function->name);
-    arguments(&(struct printer){out, false}, call);
+    arguments(&(struct printer){out, false, value}, call);
     buffer_puts(out, ") = ");
     if (!call->returned)
         buffer_puts(out, "? (never returned)");

@@ -6,6 +6,9 @@
 /* clFlush(command_queue=1) = CL_SUCCESS. No newline. */
 void print_call(struct buffer *out, const struct call *call);
 
+/* The same, with this text for the value of a kernel's argument unless it is NULL. */
+void print_call_with_value(struct buffer *out, const struct call *call, const char *value);
+
 /* A JSON object of the arguments by name, with any returned object as "result". */
 void print_arguments_json(struct buffer *out, const struct call *call);
 

@@ -74,7 +74,7 @@ enum note {
     NOTE_DEVICE_INFO, /* device, name, value */
     NOTE_SOURCE,      /* program, text */
     NOTE_ORIGIN,      /* program loaded from binaries, the build that made them */
-    NOTE_BUILD,       /* id, call, program, options */
+    NOTE_BUILD,       /* id, call, program, options; after its files */
     NOTE_BUILD_LOG,   /* build, text */
     NOTE_FILE,        /* build, number from 1 (or 0 for a source that replaces the program's), path, text */
     NOTE_INCLUDE,     /* build, including file (0 is the source), its line, included file */
@@ -86,6 +86,7 @@ enum note {
     NOTE_ELIDED,      /* call, memory, bytes left out, reason */
     NOTE_HOST_HELD,   /* a read, and the two halves of the hash of its destination's chunk hashes before it */
     NOTE_HOST_ADDRESS, /* a transfer, and its pointers to a source and to a destination on the host */
+    NOTE_PARSED,       /* build, version, its source facts: only from one trace to another */
     NOTE_COUNT
 };
 

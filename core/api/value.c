@@ -101,3 +101,24 @@ bool values_decode(const void *input, size_t size, struct value *values, size_t 
         values[done] = VALUE_OF_NULL;
     return valid;
 }
+
+void values_append_row(struct buffer *out, const struct value *values, size_t count) {
+    size_t start = out->size;
+    buffer_extend(out, sizeof(uint32_t));
+    values_encode(out, values, count);
+    uint32_t size = out->size - start - sizeof size;
+    if (!out->failed)
+        memcpy(out->data + start, &size, sizeof size);
+}
+
+bool values_take_row(struct value *rows, struct value *values, size_t count, struct buffer *lists) {
+    uint32_t size;
+    if (value_size(rows) < sizeof size)
+        return false;
+    memcpy(&size, rows->bytes, sizeof size);
+    if (size > rows->count - sizeof size ||
+        !values_decode(rows->bytes + sizeof size, size, values, count, lists))
+        return false;
+    *rows = value_bytes(rows->bytes + sizeof size + size, rows->count - sizeof size - size);
+    return true;
+}

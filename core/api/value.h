@@ -81,3 +81,13 @@ void values_encode(struct buffer *out, const struct value *values, size_t count)
 /* Decodes exactly `count` values; those that the input ends before are NULL. Bytes point into the input and
  * lists into `lists`, whose earlier contents are lost. False if the input is malformed. */
 bool values_decode(const void *input, size_t size, struct value *values, size_t count, struct buffer *lists);
+
+/* A sequence of rows, each of which is its length and then its values. */
+void values_append_row(struct buffer *out, const struct value *values, size_t count);
+#define VALUES_ROW(out, ...)                                    \
+    values_append_row(out, (const struct value[]){__VA_ARGS__}, \
+                      sizeof((const struct value[]){__VA_ARGS__}) / sizeof(struct value))
+
+/* Decodes the first row of `rows`, and takes it off. False at the end, and at a malformed row, which stays.
+ */
+bool values_take_row(struct value *rows, struct value *values, size_t count, struct buffer *lists);

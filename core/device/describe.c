@@ -64,7 +64,7 @@ struct driver_identity describe_driver(const cl_icd_dispatch *cl, cl_device_id d
     return identity;
 }
 
-enum form { FORM_NUMBER, FORM_TEXT, FORM_SIZES, FORM_LEFT_OUT };
+enum form { FORM_NUMBER, FORM_TEXT, FORM_SIZES, FORM_NAMES, FORM_LEFT_OUT };
 
 static enum form form_of(cl_device_info name) {
     switch (name) {
@@ -83,6 +83,8 @@ static enum form form_of(cl_device_info name) {
     case CL_DEVICE_PARTITION_PROPERTIES:
     case CL_DEVICE_PARTITION_TYPE:
         return FORM_SIZES;
+    case CL_DEVICE_OPENCL_C_FEATURES:
+        return FORM_NAMES;
     case CL_DEVICE_AVAILABLE: /* a driver may open the device to answer */
     case CL_DEVICE_PLATFORM:
     case CL_DEVICE_PARENT_DEVICE:
@@ -91,7 +93,6 @@ static enum form form_of(cl_device_info name) {
     case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
-    case CL_DEVICE_OPENCL_C_FEATURES:
         return FORM_LEFT_OUT;
     default:
         return api_constant_name(name) ? FORM_NUMBER : FORM_LEFT_OUT;
@@ -107,7 +108,10 @@ static struct value property(const cl_icd_dispatch *cl, cl_device_id device, cl_
         return answer->size ? value_text(answer->data) : VALUE_OF_NULL;
     memcpy(&number, answer->data, answer->size < sizeof number ? answer->size : sizeof number);
     struct value list = value_list(BUFFER_ITEMS(answer, uint64_t), BUFFER_COUNT(answer, uint64_t));
-    if (form_of(name) == FORM_SIZES)
+    if (form_of(name) == FORM_NAMES)
+        BUFFER_EACH (const cl_name_version, item, answer)
+            buffer_printf(text, "%s%.*s", text->size ? " " : "", (int)sizeof item->name, item->name);
+    else if (form_of(name) == FORM_SIZES)
         print_sizes(text, &list);
     else if (name == CL_DEVICE_TYPE)
         print_bits(text, api_bits_cl_device_type, number);

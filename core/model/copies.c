@@ -17,6 +17,8 @@ struct copies {
     struct table waiting;
     struct effects effects;
     struct buffer scratch;
+    struct buffer snapshots; /* struct data and its hashes, in turn */
+    uint64_t last_launch;
     bool has_data;
     struct waste_finder finder;
 };
@@ -48,6 +50,7 @@ void copies_free(struct copies *copies) {
     waste_free(&copies->finder);
     effects_free(&copies->effects);
     buffer_free(&copies->scratch);
+    buffer_free(&copies->snapshots);
     free(copies);
 }
 
@@ -84,7 +87,41 @@ static bool is_whole(const struct waiting *transfer) {
            BUFFER_COUNT(&transfer->hashes, struct hash) == chunk_count(transfer->movement.copy.bytes);
 }
 
+/* What a launch has left is known, unless a later command may have changed it. It is never proof, since
+ * minimize_copies must work the same with no snapshots. */
+static void learn_snapshot(struct copies *copies, const struct data *data, const struct hash *hashes) {
+    const struct memory *memory = objects_memory(copies->model.objects, data->memory);
+    struct place *place = memory ? contents_place(&copies->model, memory->id) : NULL;
+    if (!place || place->version != data->call || place->tangled_at >= data->call ||
+        contents_awaits_write(&copies->model, place))
+        return;
+    struct effect whole = effect_on(memory, transfer_whole(memory), ACCESS_READ);
+    if (region_size(&whole.region) == data->size)
+        contents_learn(&copies->model, &whole.region, hashes, data->call, false);
+}
+
+/* A snapshot may come before its launch has returned. */
+static void take_snapshot(struct copies *copies, const struct data *data, const struct hash *hashes) {
+    if (data->call <= copies->last_launch) {
+        learn_snapshot(copies, data, hashes);
+    } else {
+        buffer_append(&copies->snapshots, data, sizeof *data);
+        buffer_append(&copies->snapshots, hashes, chunk_count(data->size) * sizeof *hashes);
+    }
+}
+
+static void learn_early_snapshots(struct copies *copies) {
+    for (size_t at = 0; !copies->snapshots.failed && at < copies->snapshots.size;) {
+        const struct data *data = (const void *)(copies->snapshots.data + at);
+        learn_snapshot(copies, data, (const struct hash *)(data + 1));
+        at += sizeof *data + chunk_count(data->size) * sizeof(struct hash);
+    }
+    copies->snapshots.size = 0;
+}
+
 void copies_data(struct copies *copies, const struct data *data, const struct hash *hashes) {
+    if (data->role == DATA_SNAPSHOT)
+        take_snapshot(copies, data, hashes);
     if (!data->memory || (data->role != DATA_INPUT && data->role != DATA_RESULT && data->role != DATA_MAPPED))
         return;
     struct waiting *transfer = waiting_for(copies, data->call);
@@ -237,6 +274,8 @@ static void launch(struct copies *copies, const struct call *call) {
         }
         place->uploaded = false;
     }
+    copies->last_launch = call->id;
+    learn_early_snapshots(copies);
 }
 
 void copies_call(struct copies *copies, const struct call *call, uint64_t overlap, bool alone) {

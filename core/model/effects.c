@@ -26,7 +26,7 @@ static void clear(struct effects *effects) {
 }
 
 static void add(struct effects *effects, const struct effect *effect) {
-    if (effect->memory && effect->access)
+    if (effect->memory && (effect->access || effect->argument))
         buffer_append(&effects->list, effect, sizeof *effect);
     effects->unknown |= effects->list.failed;
 }

@@ -5,9 +5,9 @@
 #include "core/model/objects.h"
 
 struct effect {
-    const struct memory *memory; /* the object that the call names, or NULL for the host */
-    struct region region;        /* in the storage; on the host, from the call's pointer */
-    enum access access;
+    const struct memory *memory;     /* the object that the call names, or NULL for the host */
+    struct region region;            /* in the storage; on the host, from the call's pointer */
+    enum access access;              /* 0 for an argument that its kernel never uses */
     bool certain;                    /* it touches every byte; a launch or an unmap may leave any alone */
     const struct argument *argument; /* of a launch; NULL if a stored pointer leads to the object */
     uint64_t index;                  /* of that argument, or DATA_INDIRECT + the object's id */

@@ -1,5 +1,6 @@
 #include "core/model/element.h"
 
+#include "core/base/text.h"
 #include "core/model/rounding.h"
 #include <inttypes.h>
 #include <math.h>
@@ -21,7 +22,7 @@ static bool skip(const char **text, const char *prefix) {
 
 struct element element_from_name(const char *name) {
     if (!name)
-        return (struct element){ELEMENT_BYTES, 1, false};
+        return (struct element){ELEMENT_BYTES, .lanes = 1};
     skip(&name, "atomic_");
     bool is_unsigned = skip(&name, "unsigned ");
     for (size_t type = ELEMENT_CHAR; type < COUNT_OF(TYPES); type++) {
@@ -32,9 +33,9 @@ struct element element_from_name(const char *name) {
         unsigned long lanes = strtoul(rest, &end, 10);
         if (lanes <= 16 && (!*end || !strcmp(end, "*") || !strcmp(end, " *")))
             return (struct element){type + (is_unsigned && type < ELEMENT_HALF && TYPES[type].is_signed),
-                                    lanes ? lanes : 1, false};
+                                    .lanes = lanes ? lanes : 1};
     }
-    return (struct element){ELEMENT_BYTES, 1, false};
+    return (struct element){ELEMENT_BYTES, .lanes = 1};
 }
 
 struct element element_from_image(const struct memory *image) {
@@ -51,8 +52,15 @@ struct element element_from_image(const struct memory *image) {
     for (size_t i = 0; i < COUNT_OF(CHANNELS) && image->pixel_size; i++)
         if (CHANNELS[i].channel_type == image->channel_type)
             return (struct element){CHANNELS[i].type, image->pixel_size / TYPES[CHANNELS[i].type].size,
-                                    CHANNELS[i].normalized};
-    return (struct element){ELEMENT_BYTES, image->pixel_size ? image->pixel_size : 1, false};
+                                    .normalized = CHANNELS[i].normalized};
+    static const uint32_t PACKED[] = {[PACKED_565] = CL_UNORM_SHORT_565,
+                                      [PACKED_555] = CL_UNORM_SHORT_555,
+                                      [PACKED_101010] = CL_UNORM_INT_101010,
+                                      [PACKED_101010_2] = CL_UNORM_INT_101010_2};
+    for (size_t i = PACKED_565; i < COUNT_OF(PACKED); i++)
+        if (PACKED[i] == image->channel_type && image->pixel_size)
+            return (struct element){i <= PACKED_555 ? ELEMENT_USHORT : ELEMENT_UINT, 1, true, i};
+    return (struct element){ELEMENT_BYTES, .lanes = image->pixel_size ? image->pixel_size : 1};
 }
 
 size_t element_size(struct element element) {
@@ -82,12 +90,30 @@ double element_value(struct element element, const void *bytes) {
 }
 
 void element_print(struct buffer *out, struct element element, const void *bytes) {
-    if (element_is_float(element))
+    unsigned channels[4];
+    if (element.packing)
+        for (int i = 0, count = rounding_unpack(element.packing, bytes, channels); i < count; i++)
+            buffer_printf(out, "%s%u%s", i ? ", " : "(", channels[i], i + 1 < count ? "" : ")");
+    else if (element_is_float(element))
         buffer_printf(out, "%.*g", TYPES[element.type].digits, element_value(element, bytes));
     else if (element.type == ELEMENT_BYTES)
         buffer_printf(out, "0x%02" PRIx64, load(element, bytes));
     else
         buffer_printf(out, TYPES[element.type].is_signed ? "%" PRId64 : "%" PRIu64, load(element, bytes));
+}
+
+void element_print_whole(struct buffer *out, struct element element, const void *bytes, size_t size) {
+    if (element.type == ELEMENT_BYTES || size < element_size(element) * element.lanes) {
+        buffer_puts(out, "<");
+        text_hex(out, bytes, size);
+        buffer_puts(out, ">");
+        return;
+    }
+    for (size_t lane = 0; lane < element.lanes; lane++) {
+        buffer_puts(out, lane ? ", " : element.lanes > 1 ? "(" : "");
+        element_print(out, element, (const char *)bytes + lane * element_size(element));
+    }
+    buffer_puts(out, element.lanes > 1 ? ")" : "");
 }
 
 /* Maps lanes to unsigned numbers in the same order, with neighbours one apart. */
@@ -99,6 +125,8 @@ static uint64_t rank(struct element element, const void *bytes) {
 }
 
 uint64_t element_distance(struct element element, const void *a, const void *b) {
+    if (element.packing)
+        return rounding_packed_distance(element.packing, a, b);
     double x = element_value(element, a), y = element_value(element, b);
     if (!isfinite(x) || !isfinite(y))
         return x == y || (isnan(x) && isnan(y)) ? 0 : UINT64_MAX;

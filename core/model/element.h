@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/memory.h"
+#include "core/model/rounding.h"
 
 enum element_type {
     ELEMENT_BYTES, /* structs and unknown types */
@@ -20,8 +21,9 @@ enum element_type {
 
 struct element {
     enum element_type type;
-    uint32_t lanes;  /* of a vector, or channels of a pixel; at least 1 */
-    bool normalized; /* an integer that an image makes by rounding a float */
+    uint32_t lanes;       /* of a vector, or channels of a pixel; at least 1 */
+    bool normalized;      /* an integer that an image makes by rounding a float */
+    enum packing packing; /* of the channels of a pixel that is one integer */
 };
 
 /* From an OpenCL C type such as "float4*" or "unsigned int". NULL and other names give ELEMENT_BYTES. */
@@ -42,6 +44,9 @@ static inline bool element_is_float(struct element element) {
 /* `bytes` holds one lane, at any alignment. */
 double element_value(struct element element, const void *bytes);
 void element_print(struct buffer *out, struct element element, const void *bytes);
+
+/* All lanes: "0.5" or "(1, 2)". Plain bytes, and too few of them, are "<0a0b>". */
+void element_print_whole(struct buffer *out, struct element element, const void *bytes, size_t size);
 
 /* How many representable values apart two lanes are. The two zeros are equal, and so are all NaNs; a NaN or
  * an infinity is UINT64_MAX from anything else. */

@@ -1,6 +1,5 @@
 #include "core/model/kernel.h"
 
-#include "core/base/text.h"
 #include "core/model/element.h"
 
 #include <inttypes.h>
@@ -49,6 +48,36 @@ void kernel_describe_parameter(struct kernel *kernel, const struct value *note) 
     argument->access = value_as_number(&note[5]);
     argument->qualifiers = value_as_number(&note[6]);
     argument->takes = object_taken(argument);
+    argument->trusts_const = true;
+}
+
+static bool agrees(const struct kernel *kernel, const struct kernel_facts *facts) {
+    const struct parameter_facts *parameters = BUFFER_ITEMS(&facts->parameters, struct parameter_facts);
+    bool same = BUFFER_COUNT(&facts->parameters, struct parameter_facts) == kernel->count;
+    for (size_t i = 0; same && i < kernel->count; i++) {
+        const struct argument *a = &kernel->arguments[i];
+        same = !a->name || !*a->name || !strcmp(a->name, parameters[i].name);
+    }
+    return same;
+}
+
+void kernel_explain(struct kernel *kernel, const struct source_facts *source) {
+    const struct kernel_facts *facts = source_facts_kernel(source, kernel->name);
+    kernel->facts = facts && agrees(kernel, facts) ? facts : NULL;
+    kernel->problem = kernel->facts     ? NULL
+                      : !source         ? "it was not parsed"
+                      : source->problem ? source->problem
+                                        : "the source, as Clang reads it, has no such kernel";
+    for (size_t i = 0; i < kernel->count; i++) {
+        struct argument *a = &kernel->arguments[i];
+        a->trusts_const = false;
+        a->facts = kernel->facts ? &BUFFER_ITEMS(&facts->parameters, struct parameter_facts)[i] : NULL;
+        if (a->facts && !a->name && !a->type) {
+            a->name = strdup(a->facts->name);
+            a->type = strdup(a->facts->type_name);
+            a->address = a->facts->address;
+        }
+    }
 }
 
 void kernel_free(void *kernel) {
@@ -139,46 +168,64 @@ struct kernel *kernel_clone(const struct kernel *kernel) {
                                       (struct value[]){VALUE_OF_NULL, value_number(i), value_text(a->name),
                                                        value_text(a->type), value_number(a->address),
                                                        value_number(a->access), value_number(a->qualifiers)});
+        clone->arguments[i].facts = a->facts;
+        clone->arguments[i].trusts_const = a->trusts_const;
     }
-    if (clone)
+    if (clone) {
         kernel_copy_arguments(clone, kernel);
+        clone->facts = kernel->facts;
+        clone->problem = kernel->problem;
+    }
     return clone;
 }
 
 enum access argument_access(const struct argument *argument, const struct memory *memory) {
     static const struct argument UNDESCRIBED;
     const struct argument *a = argument ? argument : &UNDESCRIBED;
-    if ((memory->flags & CL_MEM_READ_ONLY) || a->address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-        a->access == CL_KERNEL_ARG_ACCESS_READ_ONLY)
-        return ACCESS_READ;
-    if ((memory->flags & CL_MEM_WRITE_ONLY) || a->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
-        return ACCESS_WRITE;
-    return ACCESS_READ | (a->qualifiers & CL_KERNEL_ARG_TYPE_CONST ? ACCESS_ASSUMED : ACCESS_WRITE);
+    enum access allowed =
+        a->address == CL_KERNEL_ARG_ADDRESS_CONSTANT || a->access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+            ? ACCESS_READ
+        : a->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? ACCESS_WRITE
+                                                       : ACCESS_BOTH;
+    enum access flagged = memory->flags & CL_MEM_READ_ONLY    ? ACCESS_READ
+                          : memory->flags & CL_MEM_WRITE_ONLY ? ACCESS_WRITE
+                                                              : ACCESS_BOTH;
+    /* Most drivers let a kernel do what the object's flags forbid. */
+    if (a->facts)
+        return allowed & a->facts->possible & (flagged | a->facts->seen);
+    if (allowed != ACCESS_BOTH || flagged != ACCESS_BOTH)
+        return flagged == ACCESS_READ || allowed == ACCESS_READ ? ACCESS_READ : ACCESS_WRITE;
+    return ACCESS_READ |
+           (a->trusts_const && (a->qualifiers & CL_KERNEL_ARG_TYPE_CONST) ? ACCESS_ASSUMED : ACCESS_WRITE);
+}
+
+struct element argument_element(const struct argument *argument) {
+    if (argument && argument->facts && argument->facts->type)
+        return argument->facts->type->element;
+    return element_from_name(argument ? argument->type : NULL);
+}
+
+const struct data_type *argument_aggregate(const struct argument *argument) {
+    const struct data_type *type = argument && argument->facts ? argument->facts->type : NULL;
+    return type && type->kind != TYPE_NUMBER ? type : NULL;
 }
 
 const char *access_name(enum access access) {
-    return !(access & ACCESS_WRITE) ? "read" : access & ACCESS_READ ? "both" : "write";
+    return (const char *[]){"none", "read", "write", "both"}[access & ACCESS_BOTH];
 }
 
-static void print_bytes(struct buffer *out, const struct argument *argument) {
-    struct element element = element_from_name(argument->type);
-    size_t size = element_size(element);
-    if (element.type == ELEMENT_BYTES || argument->bytes.size < size * element.lanes) {
-        buffer_puts(out, "<");
-        text_hex(out, argument->bytes.data, argument->bytes.size);
-        buffer_puts(out, ">");
-        return;
-    }
-    for (size_t lane = 0; lane < element.lanes; lane++) {
-        buffer_puts(out, lane ? ", " : element.lanes > 1 ? "(" : "");
-        element_print(out, element, argument->bytes.data + lane * size);
-    }
-    buffer_puts(out, element.lanes > 1 ? ")" : "");
+void argument_print_bytes(struct buffer *out, const struct argument *argument, const void *bytes,
+                          size_t size) {
+    const struct data_type *aggregate = argument_aggregate(argument);
+    if (aggregate && aggregate->size == size)
+        data_type_print(out, aggregate, bytes);
+    else
+        element_print_whole(out, argument_element(argument), bytes, size);
 }
 
 void argument_print(struct buffer *out, const struct argument *argument, const struct memory *memory) {
     if (argument->kind == ARGUMENT_BYTES)
-        print_bytes(out, argument);
+        argument_print_bytes(out, argument, argument->bytes.data, argument->bytes.size);
     else if (argument->kind == ARGUMENT_LOCAL)
         buffer_printf(out, "local %" PRIu64 " bytes", argument->size);
     else if (argument->kind == ARGUMENT_SAMPLER || argument->kind == ARGUMENT_QUEUE)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/memory.h"
+#include "core/model/source_facts.h"
 
 #define KERNEL_MAX_ARGUMENTS 8192
 
@@ -20,7 +21,9 @@ struct argument {
     /* NULL and 0 where the driver gave no argument information. */
     char *name, *type;
     uint32_t address, access, qualifiers;
-    enum api_object takes; /* OBJECT_NONE for plain bytes */
+    enum api_object takes;               /* OBJECT_NONE for plain bytes */
+    const struct parameter_facts *facts; /* from the source, or NULL */
+    bool trusts_const;                   /* until the kernel is explained */
 
     enum argument_kind kind;
     uint64_t id, offset, size;
@@ -32,21 +35,25 @@ struct kernel {
     char *name;
     size_t count;
     struct argument *arguments;
-    struct buffer indirect; /* uint64_t: the allocations named by clSetKernelExecInfo */
+    const struct kernel_facts *facts; /* or NULL */
+    const char *problem;              /* why it has none, once it is explained */
+    struct buffer indirect;           /* uint64_t: the allocations named by clSetKernelExecInfo */
     unsigned reaches_kinds; /* bits, by enum memory_kind: it may reach every such allocation of its context */
     bool drops_bytes;       /* its owner has no use for the bytes of arguments that are passed by value */
-};
-
-enum access {
-    ACCESS_READ = 1,
-    ACCESS_WRITE = 2,
-    ACCESS_ASSUMED = 4 /* not written only if the kernel honours its `const` */
 };
 
 /* These take the values of NOTE_KERNEL and NOTE_PARAMETER. */
 struct kernel *kernel_new(const struct value *note);
 void kernel_describe_parameter(struct kernel *kernel, const struct value *note);
 void kernel_free(void *kernel);
+
+/* Gives it what the source of its build shows, which must outlive it. With NULL, or a source that does not
+ * agree with the driver, every pointer counts as read and written. */
+void kernel_explain(struct kernel *kernel, const struct source_facts *source);
+
+static inline bool kernel_is_explained(const struct kernel *kernel) {
+    return kernel->facts || kernel->problem;
+}
 
 /* Applies a successful clSetKernelArg* or clSetKernelExecInfo. */
 void kernel_apply(struct kernel *kernel, const struct call *call);
@@ -64,8 +71,17 @@ static inline uint64_t argument_memory(const struct argument *argument) {
 /* What a launch may do to memory through this argument, or through a stored pointer if that is NULL. */
 enum access argument_access(const struct argument *argument, const struct memory *memory);
 
-/* "read", "write" or "both". */
+/* The numbers in an argument, or in what it points to. Then the same for a struct or an array, or else NULL.
+ * Both take NULL. */
+struct element argument_element(const struct argument *argument);
+const struct data_type *argument_aggregate(const struct argument *argument);
+
+/* "read", "write", "both" or "none". */
 const char *access_name(enum access access);
+
+/* Bytes that are passed for a parameter, by its type. */
+void argument_print_bytes(struct buffer *out, const struct argument *argument, const void *bytes,
+                          size_t size);
 
 /* The argument as people read it: "42", "(1, 0.5)", "local 256 bytes", "buffer 7". */
 void argument_print(struct buffer *out, const struct argument *argument, const struct memory *memory);

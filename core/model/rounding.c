@@ -159,7 +159,19 @@ static size_t count_sound(const struct format *format, const struct rounding_pai
     return found;
 }
 
-struct rounding_noise rounding_survey(struct rounding_pair *pairs, size_t count, size_t size) {
+/* A sine may be off by 2^-11 on either device. Other small values may be what is left of rough terms, and may
+ * be wrong. */
+static void widen(struct rounding_noise *noise, double typical, unsigned roughness) {
+    noise->relative = ROUGH_RELATIVE;
+    noise->doubtful = greater(noise->doubtful, ROUGH_RELATIVE * typical);
+    if (roughness & ROUGH_NEAR_ZERO) {
+        noise->blurred = greater(noise->blurred, ROUGH_RELATIVE * typical);
+        noise->lost = greater(noise->lost, ROUGH_RELATIVE * typical);
+    }
+}
+
+struct rounding_noise rounding_survey(struct rounding_pair *pairs, size_t count, size_t size,
+                                      unsigned roughness) {
     const struct format *format = format_of(size);
     size_t finite = 0;
     for (size_t i = 0; i < count; i++)
@@ -192,6 +204,8 @@ struct rounding_noise rounding_survey(struct rounding_pair *pairs, size_t count,
         noise.blurred = noise.lost = greater(noise.blurred, error);
     if (has_terms && (below <= 4 * census.failing || error <= usual || census.blurred == census.failing))
         noise.doubtful = error;
+    if (roughness)
+        widen(&noise, census.typical, roughness);
     return noise;
 }
 
@@ -215,9 +229,32 @@ enum closeness rounding_judge(const struct rounding_noise *noise, const void *re
     /* A device may flush subnormal numbers to zero, but they are also what small integers look like. */
     if (error > 0 && greater(magnitude(pair.reference), magnitude(pair.tested)) < format->smallest)
         return noise->underflows ? CLOSE : DOUBTFUL;
-    if (is_sound(format, pair) || error <= (is_blurred(pair) ? noise->blurred : noise->lost))
+    if (is_sound(format, pair) || error <= noise->relative * magnitude(pair.reference) ||
+        error <= (is_blurred(pair) ? noise->blurred : noise->lost))
         return CLOSE;
     if (error < format->smallest)
         return noise->underflows ? CLOSE : DOUBTFUL;
     return error <= noise->doubtful ? DOUBTFUL : FAR;
+}
+
+int rounding_unpack(enum packing packing, const void *pixel, unsigned channels[4]) {
+    static const int WIDTHS[][4] = {[PACKED_565] = {5, 6, 5},
+                                    [PACKED_555] = {5, 5, 5},
+                                    [PACKED_101010] = {10, 10, 10},
+                                    [PACKED_101010_2] = {10, 10, 10, 2}};
+    uint64_t bits = bits_of(pixel, packing <= PACKED_555 ? 2 : 4);
+    int count = WIDTHS[packing][3] ? 4 : 3;
+    for (int i = count; i--; bits >>= WIDTHS[packing][i])
+        channels[i] = bits & ((1U << WIDTHS[packing][i]) - 1);
+    return count;
+}
+
+unsigned rounding_packed_distance(enum packing packing, const void *a, const void *b) {
+    unsigned x[4], y[4], most = 0;
+    rounding_unpack(packing, a, x);
+    for (int i = rounding_unpack(packing, b, y); i--;) {
+        unsigned distance = x[i] > y[i] ? x[i] - y[i] : y[i] - x[i];
+        most = distance > most ? distance : most;
+    }
+    return most;
 }

@@ -182,6 +182,10 @@ const struct stream_call *stream_next_open(const struct stream *stream, size_t *
     return table_next(&stream->open, cursor);
 }
 
+const struct stream_call *stream_open_call(const struct stream *stream, uint64_t id) {
+    return table_get(&stream->open, id);
+}
+
 size_t stream_open_commands(const struct stream *stream) {
     return stream->open_commands;
 }

@@ -37,6 +37,9 @@ bool stream_feed(struct stream *stream, enum record_type type, uint64_t call, co
 /* Gives each call that has not returned, then NULL. `*cursor` starts at 0. */
 const struct stream_call *stream_next_open(const struct stream *stream, size_t *cursor);
 
+/* The one with this id, or NULL. */
+const struct stream_call *stream_open_call(const struct stream *stream, uint64_t id);
+
 /* The commands whose calls have not returned. */
 size_t stream_open_commands(const struct stream *stream);
 

@@ -161,6 +161,12 @@ static struct value argument_of(struct invocation *invocation, const void *from,
     void *handle;
     memcpy(&handle, from, sizeof handle);
     enum api_object type = kernel->kernel.described ? argument->takes : guess_type(invocation, handle);
+    /* Drivers give the name of a typedef, so a type that is no number may be a sampler's. */
+    const struct object *sampler = !type && argument_element(argument).type == ELEMENT_BYTES
+                                       ? handles_find(handle, OBJECT_SAMPLER)
+                                       : NULL;
+    if (sampler && sampler->references > 0)
+        type = OBJECT_SAMPLER;
     return type ? pair_of(invocation, type, id_of(invocation, handle, type)) : bytes;
 }
 

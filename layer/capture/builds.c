@@ -116,6 +116,9 @@ void builds_before(struct invocation *invocation) {
     build->program = program ? program->id : build->id;
     build->links = links;
     invocation->state = build;
+    if (!links && program->program.from_source)
+        include_files_store(call->id, build->id, PROGRAM_SOURCE(program), options,
+                            call_input(call, ROLE_NAME));
     CHANNEL_NOTE(NOTE_BUILD, value_number(build->id), value_number(call->id), value_number(build->program),
                  value_text(options));
     if (links) {
@@ -129,9 +132,6 @@ void builds_before(struct invocation *invocation) {
     }
     program->program.attempted = true;
     ask_for_argument_info(invocation, program, options);
-    if (program->program.from_source)
-        include_files_store(call->id, build->id, PROGRAM_SOURCE(program), options,
-                            call_input(call, ROLE_NAME));
 }
 
 static void adopt(struct build *build, cl_program handle) {

@@ -181,7 +181,8 @@ void kernels_launched(struct invocation *invocation) {
     for (uint64_t cursor = 0; (pointed_to = fine_grained_next_pointed_to(&cursor));)
         fine_grained_written_by(invocation, pointed_to);
     EACH_EFFECT (effect, &effects)
-        if (takes_snapshots && (effect->access & ACCESS_WRITE))
+        if (takes_snapshots &&
+            (effect->access & (ACCESS_WRITE | ACCESS_ASSUMED))) /* the writer drops the needless ones */
             snapshots_take(invocation, object_of(effect), effect->index);
     effects_free(&effects);
 }

@@ -3,10 +3,12 @@
 #include "core/device/timing.h"
 #include "layer/writer/disk.h"
 #include "schema/ingest.h"
+#include "schema/parsing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 enum {
@@ -15,8 +17,10 @@ enum {
     SYNC_EVERY_NS = 1000000000,
     NAP_MS = 20,
     HOLE_PATIENCE_NS = 1000000000,
-    GROWTH = 4,          /* the most that the file grows per byte of records, in practice */
-    RESERVE = 192 << 10, /* of any limit, for the rows that close the trace */
+    PARSE_PATIENCE_MS = 3000,   /* for one build */
+    MOST_DELAY_NS = 1500000000, /* by which parsing may hold the program up, in all */
+    GROWTH = 4,                 /* the most that the file grows per byte of records, in practice */
+    RESERVE = 192 << 10,        /* of any limit, for the rows that close the trace */
 };
 
 struct drain {
@@ -29,6 +33,7 @@ struct drain {
     uint32_t position;
     int64_t committed_at, synced_at, disk_reserve;
     size_t uncommitted;
+    int64_t delay, asked_at;
     int64_t allowance; /* bytes of records that can be stored before the limits need another look */
 };
 
@@ -141,7 +146,20 @@ static void nap(struct ring *ring) {
         ring_wait(&ring->asleep, 1, NAP_MS);
 }
 
+/* The program waits for the writer when the ring is full, and at its exit. */
+static bool may_wait_for_parser(void *context, int waited_milliseconds) {
+    struct drain *d = context;
+    bool holds_up = d->ring->crowded || d->ring->closing;
+    int64_t now = timing_now();
+    d->delay +=
+        holds_up && waited_milliseconds && d->asked_at ? MIN(now - d->asked_at, NAP_MS * 1000000LL) : 0;
+    d->asked_at = now;
+    return waited_milliseconds < PARSE_PATIENCE_MS && (!holds_up || d->delay < MOST_DELAY_NS);
+}
+
 static void run(struct drain *d) {
+    ingest_parsing(d->ingest)->may_wait = may_wait_for_parser;
+    ingest_parsing(d->ingest)->context = d;
     struct ring *ring = d->ring;
     int64_t closing_since = 0;
     uint32_t end = 0;

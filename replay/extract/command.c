@@ -193,6 +193,8 @@ int command_extract(int argc, char **argv) {
                  (!request.one_launch || check_launch(trace, request.range.first, &error)) &&
                  output_begin(&request.output, request.path, OUTPUT_TRACE, request.force,
                               (const char *[]){request.replay.settings.trace, NULL}, &error);
+    if (ready)
+        changes_widen_facts(&request.replay.settings.changes, trace);
     if (ready && request.anonymous)
         anonymous_read(trace);
     int status = ready ? extract(&request, trace) : message_fail("%s", error.text);

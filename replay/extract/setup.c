@@ -86,6 +86,7 @@ static void build(struct emitter *emitter, struct trace *trace, const struct cal
     emit_notes(emitter, trace, NOTE_BUILD_LOG, id);
     emit_notes(emitter, trace, NOTE_FILE, id);
     emit_notes(emitter, trace, NOTE_INCLUDE, id);
+    emit_notes(emitter, trace, NOTE_PARSED, id);
     emit_notes(emitter, trace, NOTE_GAP, call->id);
 }
 

@@ -219,6 +219,7 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
         return !message_fail("%s", error.text);
     *reference = (struct pass_settings){.trace = tested->trace,
                                         .folder = tested->folder,
+                                        .other_changes = &tested->changes,
                                         .fill = FILL_FIRST,
                                         .snapshots = true,
                                         .runs_nothing = tested->runs_nothing,
@@ -230,6 +231,7 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
     for (uint64_t i = 0; ran && (i == 0 || i < request->repeat); i++)
         ran = run_pass(tested, trace, &replay->tested) && check_stand_in(request, replay);
     ran = ran && compare(request, trace, replay) && explain(request, trace, replay, settings);
+    parsing_report_losses(&trace->parsing);
     buffer_free(&reference->devices);
     if (!ran)
         return false;
@@ -238,6 +240,7 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
         add_findings(replay->judgement, trace, first_of(&replay->tested)[i].report, other, false);
     if (other)
         add_findings(replay->judgement, trace, other, first_of(&replay->tested)->report, true);
+    comparison_locate_kernels(replay->judgement, trace);
     return true;
 }
 

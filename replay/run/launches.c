@@ -127,6 +127,27 @@ static void for_each_effect(struct player *player, struct driver_call *current,
     }
 }
 
+static bool refuses_local_size(const struct driver_call *current) {
+    return current->status == CL_INVALID_WORK_GROUP_SIZE || current->status == CL_INVALID_WORK_ITEM_SIZE;
+}
+
+/* Lets the driver choose, where the source shows that no result can tell. */
+static void adapt_local_size(struct player *player, struct driver_call *current) {
+    const struct kernel *kernel = objects_launched(&player->plan.walk.objects, &player->plan.walk.call);
+    const struct kernel_facts *facts = kernel ? kernel->facts : NULL;
+    if (!facts || (facts->uses & USES_WORK_GROUP) || !call_has(&current->call, ROLE_LOCAL_SIZE) ||
+        (facts->varies_by_device && !player->report->same_device))
+        return;
+    cl_int refusal = current->status;
+    *driver_call_word(current, ROLE_LOCAL_SIZE) = 0;
+    invoke_call(player, current);
+    if (current->status == CL_SUCCESS)
+        player_adapted(player, "the device chooses the work-group size of %s, which does not depend on it",
+                       kernel->name);
+    else
+        current->status = refusal;
+}
+
 void launches_launch(struct player *player, struct driver_call *current) {
     struct pass_report *report = player->report;
     const char *rule = current->step->text;
@@ -141,9 +162,10 @@ void launches_launch(struct player *player, struct driver_call *current) {
     report->suspects++;
     current->needs_event = snapshots || player->careful || simulated;
     invoke_call(player, current);
-    if (rule &&
-        (current->status == CL_INVALID_WORK_GROUP_SIZE || current->status == CL_INVALID_WORK_ITEM_SIZE))
+    if (refuses_local_size(current) && rule)
         refuse_local_size(player, current, rule);
+    else if (refuses_local_size(current))
+        adapt_local_size(player, current);
     if (!status_check(player, current) || !current->needs_event || !current->event)
         return;
     if (snapshots)

@@ -25,8 +25,9 @@ struct pass_settings {
     const char *folder;    /* for scratch files; absolute */
     struct buffer devices; /* const char *: "D", or "N=D" for recorded device N */
     struct changes changes;
-    const char *isolate_from;  /* a file whose snapshots replace each launch's outputs, or NULL */
-    const struct probe *probe; /* or NULL */
+    const struct changes *other_changes; /* those of the side that it is compared with, or NULL */
+    const char *isolate_from;            /* a file whose snapshots replace each launch's outputs, or NULL */
+    const struct probe *probe;           /* or NULL */
     uint8_t fill;
     struct {
         uint64_t first, last; /* the objects with these ids get another fill */

@@ -116,6 +116,8 @@ static bool open_files(struct player *player, const char *results, struct error 
         !(player->results = store_create(results, error)) ||
         (settings->isolate_from && !(player->isolate_from = trace_open(settings->isolate_from, error))))
         return false;
+    changes_widen_facts(settings->other_changes ? settings->other_changes : &settings->changes,
+                        player->trace);
     if (player->isolate_from)
         player->isolate_from->fallback = player->trace;
     store_set(player->results, "fill", value_number(settings->fill));

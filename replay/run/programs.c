@@ -42,7 +42,7 @@ static void write_includes(struct player *player, struct sources *sources) {
 
 /* Returns whether the trace has a source for it. */
 static bool load(struct player *player, uint64_t build, uint64_t program, struct sources *sources) {
-    if (!sources_load(player->trace, build, program, sources))
+    if (!sources_load(&player->trace->database, build, program, sources))
         player_refuse(player, "%s", player->trace->database.error.text);
     for (size_t i = 0; i < sources->count; i++)
         edit(player, &sources->files[i]);

@@ -24,7 +24,7 @@ static struct tally compare(const struct tolerance *asked, struct element elemen
                           .cells = cells,
                           .cell_size = 4,
                           .end = size,
-                          .layout = {element, element.lanes == 3, 0},
+                          .layout = layout_of(element, 0),
                           .rule = tolerance_rule(asked, false)};
     struct tally tally = {0};
     tally_block(&tally, &block);
@@ -102,7 +102,7 @@ TEST(integers_and_bytes_are_always_exact) {
 }
 
 TEST(normalized_channels_may_round_either_way) {
-    struct element channel = {ELEMENT_UCHAR, 4, true};
+    struct element channel = {ELEMENT_UCHAR, 4, .normalized = true};
     const uint8_t reference[] = {0, 100, 100, 255}, tested[] = {1, 99, 102, 0};
     assert_int_equal(compare(&DEFAULT, channel, reference, tested, 4).wrong.count, 2);
     assert_int_equal(compare(ULP(2), channel, reference, tested, 4).wrong.count, 1);

@@ -20,6 +20,7 @@ test_programs = {
     'command_buffer', 'native_kernel', 'svm_atomics', 'system_svm', 'unknown_extension',
   ],
   'cases': [
+    'packed_pixels', 'typedef_sampler',
     'c_export_gap', 'c_export_half_written', 'changed_source_kept', 'early_callback', 'extract_error_norm',
     'fills_disk', 'fixed_uninitialised', 'fourth_lane', 'gated_extract', 'harmless_query', 'has_include',
     'heap_leftovers',
@@ -32,7 +33,7 @@ test_programs = {
   ],
   'special': [
     'cached_binary', 'chain', 'chatter', 'die', 'faults', 'gl_refused', 'newest_loader', 'no_result',
-    'planted', 'fft', 'floats', 'from_file', 'processes', 'random',
+    'planted', 'fft', 'floats', 'from_file', 'launches', 'processes', 'random',
   ],
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/sources.h"
+#include "schema/trace.h"
 
 #include <stdio.h>
 

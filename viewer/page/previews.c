@@ -45,7 +45,7 @@ static void observe_argument(struct previews *previews, const struct effect *eff
                              const struct value *global) {
     struct layout *layout = table_get(&previews->layouts, effect->memory->id);
     if (!layout) {
-        struct element element = element_from_name(effect->argument ? effect->argument->type : NULL);
+        struct element element = argument_element(effect->argument);
         if (element.type == ELEMENT_BYTES ||
             !(layout = table_add(&previews->layouts, effect->memory->id, sizeof *layout)))
             return;
@@ -166,7 +166,7 @@ static void put_preview(struct json json, const struct data *payload, uint64_t c
 
 void previews_write(struct previews *previews, struct page_data *data, struct trace *trace,
                     uint64_t first_call, size_t allowance) {
-    static const struct layout BYTES = {{ELEMENT_BYTES, 1, false}, 1, 0, 0};
+    static const struct layout BYTES = {{ELEMENT_BYTES, .lanes = 1}, 1, 0, 0};
     struct reader reader = {.trace = trace, .reads_left = allowance / BYTES_PER_READ};
     struct buffer note = {0};
     struct json json = json_compact(&data->json);

@@ -37,7 +37,14 @@ static void put_lane(struct json out, const char *key, struct element element, c
     buffer_free(&text);
 }
 
-static void put_sample(struct json out, const struct memory *memory, const struct sample *sample) {
+static void put_sample(struct json out, const struct difference *difference, size_t index) {
+    const struct memory *memory = &difference->memory;
+    const struct sample *sample = &difference->deviation.samples[index];
+    struct buffer place = {0};
+    buffer_printf(&place, "%s[%" PRIu64 "]%s", difference->argument_name ? difference->argument_name : "",
+                  sample->index, difference->places[index]);
+    json_text(out, "place", buffer_text(&place));
+    buffer_free(&place);
     uint64_t coordinates[3];
     int dimensions = memory_coordinates(memory, sample->offset, coordinates);
     json_number(out, "offset", sample->offset);
@@ -56,7 +63,7 @@ static void put_sample(struct json out, const struct memory *memory, const struc
 static void put_deviation(struct json out, const struct difference *difference) {
     const struct deviation *deviation = &difference->deviation;
     json_number(out, "memory", difference->memory.id);
-    put_sample(out, &difference->memory, deviation->samples);
+    put_sample(out, difference, 0);
     struct buffer type = {0};
     element_print_type(&type, deviation->samples[0].element);
     json_text(out, "type", buffer_text(&type));
@@ -72,7 +79,7 @@ static void put_deviation(struct json out, const struct difference *difference) 
     json_open(out, "samples", '[');
     for (size_t i = 0; i < deviation->sample_count; i++) {
         json_open(out, NULL, '{');
-        put_sample(out, &difference->memory, &deviation->samples[i]);
+        put_sample(out, difference, i);
         json_close(out, '}');
     }
     json_close(out, ']');
@@ -84,6 +91,8 @@ static void put_difference(struct json out, const char *key, const struct differ
     json_number(out, "call", difference->call);
     put_number_if(out, "launch", difference->launch, difference->launch);
     json_text(out, "kernel", difference->kernel);
+    json_text(out, "kernel_file", difference->place.file);
+    put_number_if(out, "kernel_line", difference->place.line, difference->place.file);
     if (difference->deviation.count) {
         put_deviation(out, difference);
     } else {

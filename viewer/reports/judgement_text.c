@@ -53,13 +53,16 @@ static void put_sample(struct buffer *out, const struct difference *difference, 
     for (int i = 0; i < dimensions; i++)
         buffer_printf(&place, "%s%" PRIu64 "%s", i ? ", " : "(", coordinates[i],
                       i + 1 < dimensions ? "" : ")");
-    if (!dimensions)
-        buffer_printf(&place, "[%" PRIu64 "]", sample->index);
-    if (sample->element.lanes > 1)
+    if (dimensions && sample->element.lanes > 1)
         buffer_printf(&place, ".s%" PRIx32, sample->lane);
+    if (!dimensions) {
+        put_text(&place, difference->argument_name ? difference->argument_name : "");
+        buffer_printf(&place, "[%" PRIu64 "]", sample->index);
+        put_text(&place, difference->places[sample - difference->deviation.samples]);
+    }
     element_print(&values[REFERENCE], sample->element, sample->reference);
     element_print(&values[TESTED], sample->element, sample->tested);
-    buffer_printf(out, "  %-18s %10" PRIu64 " %24s %24s\n", buffer_text(&place), sample->offset,
+    buffer_printf(out, "  %-24s %10" PRIu64 " %24s %24s\n", buffer_text(&place), sample->offset,
                   buffer_text(&values[REFERENCE]),
                   sample->cause == CAUSE_NOT_WRITTEN ? "not written" : buffer_text(&values[TESTED]));
     buffer_free(&place);
@@ -71,7 +74,7 @@ static void put_deviation(struct buffer *out, const struct difference *differenc
     const struct deviation *deviation = &difference->deviation;
     struct element element = deviation->samples[0].element;
     buffer_printf(out, "  %s, read as ", memory_name(difference->memory.kind, difference->memory.id).text);
-    element_print_type(out, element);
+    put_text(out, difference->type);
     buffer_printf(out, ": %" PRIu64 " of %" PRIu64 " values differ\n", deviation->count, difference->numbers);
     if (element.type == ELEMENT_BYTES && difference->launch) {
         buffer_printf(out, "  if these bytes hold floats, say so: --type %" PRIu64 "=float\n",
@@ -82,7 +85,7 @@ static void put_deviation(struct buffer *out, const struct difference *differenc
             buffer_printf(out, " and %" PRIu64 " ULP", deviation->max_ulp);
         buffer_printf(out, ", relative L2 error %.3g\n", difference->relative_l2);
     }
-    buffer_printf(out, "  %-18s %10s %24s %24s\n", "element", "offset", "reference", "tested");
+    buffer_printf(out, "  %-24s %10s %24s %24s\n", "element", "offset", "reference", "tested");
     for (size_t i = 0; i < deviation->sample_count; i++)
         put_sample(out, difference, &deviation->samples[i]);
 }
@@ -94,6 +97,11 @@ static void put_difference(struct buffer *out, const char *title, const struct d
     if (difference->launch) {
         buffer_printf(out, "  launch %" PRIu64 ", kernel ", difference->launch);
         put_text(out, difference->kernel ? difference->kernel : "?");
+        if (difference->place.file) {
+            buffer_puts(out, " (");
+            put_text(out, difference->place.file);
+            buffer_printf(out, ":%" PRIu64 ")", difference->place.line);
+        }
         if (difference->argument >= 0)
             buffer_printf(out, ", argument %" PRId64 "%s", difference->argument,
                           difference->argument_name ? " " : "");

@@ -139,8 +139,8 @@ static struct element literal_type(const struct expression *e) {
     const struct kernel *kernel =
         objects_kernel(main_file_objects(e->file), call_number(e->call, ROLE_KERNEL));
     uint64_t index = call_number(e->call, ROLE_INDEX);
-    struct element element = element_from_name(
-        e->parameter->kind == KIND_ARGUMENT && kernel && index < kernel->count ? kernel->arguments[index].type
+    struct element element = argument_element(
+        e->parameter->kind == KIND_ARGUMENT && kernel && index < kernel->count ? &kernel->arguments[index]
                                                                                : NULL);
     size_t size = element_size(element);
     bool exact = e->value->count % size == 0 && element.type != ELEMENT_HALF;

@@ -2,30 +2,72 @@
 
 #include <ctype.h>
 
+/* A struct with more runs of one type than this is compared as bytes. */
+enum { MOST_FIELDS = 512 };
+
 /* The `struct part`s of the runtime. Neighbours of one type are merged. */
 struct parts {
     struct buffer text;
-    char type[160], flags[64]; /* `flags` are those of the whole result */
+    char type[200], flags[64]; /* `flags` are those of the whole result */
     uint64_t size;
 };
+
+static void name_type(char type[200], const struct parts *parts, struct layout layout,
+                      const struct writer *writer, bool is_padding) {
+    char more[48] = "";
+    if (layout.element.packing || (writer->roughness && element_is_float(layout.element)))
+        snprintf(more, sizeof more, layout.element.packing ? " | packing(%u)" : " | roughness(%u)",
+                 layout.element.packing ? layout.element.packing : writer->roughness);
+    snprintf(type, sizeof parts->type, "%s%s%s%s%s%s%s", element_name(layout.element),
+             layout.padded ? " | padded"
+             : is_padding  ? " | padding"
+                           : "",
+             (layout.padded || is_padding) && writer->padding_launch ? " | padding_is_data" : "",
+             layout.element.normalized ? " | normalized" : "", more,
+             writer->kind == WRITER_NONE ? " | no_kernel" : "", parts->flags);
+    for (char *at = type; *at; at++)
+        *at = (char)toupper(*at);
+}
+
+static void end_part(struct parts *parts) {
+    if (parts->size)
+        buffer_printf(&parts->text, "{%s, .size = %" PRIu64 "},\n", parts->type, parts->size);
+    parts->size = 0;
+}
 
 static void add_part(struct parts *parts, struct layout layout, const struct writer *writer, uint64_t size) {
     char type[sizeof parts->type];
     if (!size)
         return;
-    snprintf(type, sizeof type, "%s%s%s%s%s%s", element_name(layout.element),
-             layout.padded ? " | padded" : "",
-             layout.padded && writer->fourth_launch ? " | fourth_is_data" : "",
-             layout.element.normalized ? " | normalized" : "",
-             writer->kind == WRITER_NONE ? " | no_kernel" : "", parts->flags);
-    for (char *at = type; *at; at++)
-        *at = (char)toupper(*at);
-    if (parts->size && strcmp(type, parts->type) != 0) {
-        buffer_printf(&parts->text, "{%s, %" PRIu64 "},\n", parts->type, parts->size);
-        parts->size = 0;
-    }
+    name_type(type, parts, layout, writer, false);
+    if (strcmp(type, parts->type) != 0)
+        end_part(parts);
     memcpy(parts->type, type, sizeof type);
     parts->size += size;
+}
+
+/* Adds `size` bytes of an array of structs, which start at `into` of one. False if it has too many fields. */
+static bool add_fields(struct parts *parts, const struct writer *writer, uint64_t into, uint64_t size) {
+    const struct data_type *type = writer->layout.aggregate;
+    struct buffer text = {0};
+    uint64_t start = 0;
+    for (size_t count = 0; start < type->size && count < MOST_FIELDS && type->size <= CHUNK_SIZE; count++) {
+        struct leaf first = data_type_leaf(type, start, NULL), next = first;
+        uint64_t end = start;
+        char name[sizeof parts->type];
+        while (end < type->size && next.field == first.field && next.is_padding == first.is_padding)
+            next = data_type_leaf(type, end += element_size(next.element), NULL);
+        name_type(name, parts, (struct layout){.element = first.element}, writer, first.is_padding);
+        buffer_printf(&text, "{%s, %" PRIu64 ", %" PRIu64 ", %" PRIu64 ", %" PRId64 "},\n", name, size,
+                      type->size, end - start, (int64_t)(start - into + (end <= into ? type->size : 0)));
+        start = end;
+    }
+    if (start == type->size) {
+        end_part(parts);
+        buffer_printf(&parts->text, "%s{BYTES, %" PRIu64 ", 1, 0, 0},\n", buffer_text(&text), size);
+    }
+    buffer_free(&text);
+    return start == type->size;
 }
 
 static uint64_t least(uint64_t a, uint64_t b) {
@@ -35,6 +77,11 @@ static uint64_t least(uint64_t a, uint64_t b) {
 /* Adds the bytes from `at` of a root object on. Numbers that are cut are bytes, and cut vectors numbers. */
 static void add_stretch(struct parts *parts, struct writer writer, uint64_t at, uint64_t size) {
     struct layout bytes = {.element = element_from_name(NULL)}, numbers = {.element = writer.layout.element};
+    if (writer.layout.aggregate) {
+        if (!add_fields(parts, &writer, (at - writer.layout.base) % writer.layout.aggregate->size, size))
+            add_part(parts, bytes, &writer, size);
+        return;
+    }
     uint64_t lane = element_size(numbers.element), vector = writer.layout.padded ? 4 * lane : lane;
     uint64_t head = least(size, (writer.layout.base - at) % vector), tail = (size - head) % vector;
     uint64_t cut = least(head, (writer.layout.base - at) % lane);
@@ -67,14 +114,14 @@ static void compare(struct main_file *file, const struct payload *payload, const
     for (uint64_t position = 0, length; position < size; position += length) {
         uint64_t at = memory->offset + region_locate(region, position);
         struct written span = last_writer_find(&file->writers, memory->root, at);
-        if (own && (own->layout.element.type != ELEMENT_BYTES || !span.writer.launch))
+        if (own && (layout_is_known(&own->layout) || !span.writer.launch))
             span = (struct written){0, UINT64_MAX, *own};
         last_writer_impose_layout(&file->writers, memory, &span.writer.layout);
         length = least(row - position % row, span.end > at ? span.end - at : row);
         add_stretch(&parts, span.writer, at, length);
     }
     if (parts.text.size)
-        main_file_line(file, "%s,\n\"%s\",\nPARTS(%s{%s, 0}));", opening, expected, parts.text.data,
+        main_file_line(file, "%s,\n\"%s\",\nPARTS(%s{%s, .size = 0}));", opening, expected, parts.text.data,
                        parts.type);
     else
         main_file_line(file, "%s,\n\"%s\",\nALL(%s));", opening, expected, parts.type);
@@ -144,6 +191,7 @@ void checks_launch(struct main_file *file, struct statement *statement) {
         if (!finished)
             main_file_line(file, "CHECK(clFinish(%s));", main_file_name(file, OBJECT_QUEUE, queue->id));
         finished = true;
+        last_writer_seek(&file->writers, statement->call.id);
         struct writer own = last_writer_of_launch(
             &file->writers, &(struct turn){&statement->call, .effects = effects}, effect);
         read_back(file, queue, effect->memory, snapshot->data.size);

@@ -28,7 +28,7 @@ static struct variable *declare(struct main_file *file, const struct call *call)
 void programs_source(struct main_file *file, struct statement *statement) {
     struct sources sources;
     uint64_t id = call_result(&statement->call); /* also that of its first build */
-    if (sources_load(file->folder.trace, id, id, &sources) && sources.count)
+    if (sources_load(&file->folder.trace->database, id, id, &sources) && sources.count)
         create(file, declare(file, &statement->call), &sources);
     else
         main_file_refuse(file, "the trace lacks the source");
@@ -55,7 +55,7 @@ void programs_binary(struct main_file *file, struct statement *statement) {
     uint64_t id = call_result(&statement->call);
     struct sources sources;
     struct buffer options = {0};
-    if (sources_load(file->folder.trace, 0, id, &sources) && sources.count) {
+    if (sources_load(&file->folder.trace->database, 0, id, &sources) && sources.count) {
         program->prebuilt = !lookup_program(file->folder.trace, id).origin_was_compiled;
         put_options(file, &options, sources.options, &sources);
         main_file_line(file, "/* The recorded program loaded the binary of this build. */");
@@ -96,7 +96,7 @@ void programs_compile(struct main_file *file, struct statement *statement) {
         return;
     struct sources sources = {0};
     struct buffer options = {0}, text = {0};
-    if (program && facts.has_source && sources_load(file->folder.trace, build, id, &sources) && build != id &&
+    if (program && facts.has_source && sources_load(&file->folder.trace->database, build, id, &sources) && build != id &&
         (sources.count > 1 || facts.has_files)) {
         /* A later build may include other files than the first did. */
         main_file_line(file, "CHECK(clReleaseProgram(%s));", program->name);

@@ -95,25 +95,36 @@ static void judge(struct comparison *c, unsigned flags, size_t at, enum closenes
     }
 }
 
-static bool is_fourth(unsigned flags, size_t into_part) {
-    return (flags & PADDED) && into_part / TYPES[flags & TYPE_MASK].size % 4 == 3;
+/* Where up to a neighbourhood's worth of a part's numbers lie. */
+struct numbers {
+    size_t count, at[NEIGHBOURHOOD];
+};
+
+static bool is_padding(unsigned flags, size_t into_part) {
+    return (flags & PADDING) || ((flags & PADDED) && into_part / TYPES[flags & TYPE_MASK].size % 4 == 3);
 }
 
-static struct rounding_noise survey(const struct comparison *c, unsigned flags, size_t start, size_t end) {
+static struct rounding_noise survey(const struct comparison *c, unsigned flags,
+                                    const struct numbers *numbers) {
     static struct rounding_pair pairs[NEIGHBOURHOOD / 2];
     size_t size = TYPES[flags & TYPE_MASK].size, count = 0;
-    for (size_t at = start; at + size <= end; at += size)
-        if (!is_fourth(flags, at - start) && !is_fill(c->expected + at, size) &&
-            !is_fill(c->given + at, size))
-            pairs[count++] = (struct rounding_pair){rounding_value(c->expected + at, size),
-                                                    rounding_value(c->given + at, size)};
-    return rounding_survey(pairs, count, size);
+    for (const size_t *at = numbers->at; at < numbers->at + numbers->count; at++)
+        if (!is_padding(flags, *at - numbers->at[0]) && !is_fill(c->expected + *at, size) &&
+            !is_fill(c->given + *at, size))
+            pairs[count++] = (struct rounding_pair){rounding_value(c->expected + *at, size),
+                                                    rounding_value(c->given + *at, size)};
+    return rounding_survey(pairs, count, size, flags / ROUGHNESS(1) % 4);
 }
 
 /* For two values whose bits differ. */
 static enum closeness closeness_at(const struct comparison *c, unsigned flags, size_t at,
                                    const struct rounding_noise *noise) {
     enum type type = flags & TYPE_MASK;
+    if (flags / PACKING(1))
+        return rounding_packed_distance(flags / PACKING(1), c->expected + at, c->given + at) <=
+                       is_other_device
+                   ? CLOSE
+                   : FAR;
     if (!is_other_device)
         return FAR;
     if (type >= HALF)
@@ -123,24 +134,44 @@ static enum closeness closeness_at(const struct comparison *c, unsigned flags, s
                : FAR;
 }
 
-static void compare_part(struct comparison *c, unsigned flags, size_t first, size_t end) {
+static void compare_numbers(struct comparison *c, unsigned flags, const struct numbers *numbers) {
     enum type type = flags & TYPE_MASK;
-    size_t size = TYPES[type].size;
-    for (size_t start = first; start < end; start += NEIGHBOURHOOD) {
-        size_t stop = end - start < NEIGHBOURHOOD ? end : start + NEIGHBOURHOOD;
-        if (!memcmp(c->expected + start, c->given + start, stop - start))
+    struct rounding_noise noise =
+        type >= HALF && is_other_device ? survey(c, flags, numbers) : (struct rounding_noise){0};
+    for (const size_t *at = numbers->at; at < numbers->at + numbers->count; at++) {
+        bool padding = is_padding(flags, *at - numbers->at[0]);
+        if (!memcmp(c->expected + *at, c->given + *at, TYPES[type].size) ||
+            (padding && !(flags & PADDING_IS_DATA)))
             continue;
-        struct rounding_noise noise =
-            type >= HALF && is_other_device ? survey(c, flags, start, stop) : (struct rounding_noise){0};
-        for (size_t at = start; at + size <= stop; at += size) {
-            bool fourth = is_fourth(flags, at - first);
-            if (!memcmp(c->expected + at, c->given + at, size) || (fourth && !(flags & FOURTH_IS_DATA)))
-                continue;
-            enum closeness closeness = closeness_at(c, flags, at, &noise);
-            if (closeness != CLOSE)
-                judge(c, flags, at, fourth && is_other_device ? DOUBTFUL : closeness);
+        enum closeness closeness = closeness_at(c, flags, *at, &noise);
+        if (closeness != CLOSE)
+            judge(c, flags, *at, padding && is_other_device ? DOUBTFUL : closeness);
+    }
+}
+
+static void compare_part(struct comparison *c, const struct part *part, size_t first, size_t end) {
+    static struct numbers numbers;
+    long size = (long)TYPES[part->type & TYPE_MASK].size, length = (long)(end - first);
+    long stride = part->stride ? (long)part->stride : length,
+         width = part->stride ? (long)part->width : length;
+    if (!memcmp(c->expected + first, c->given + first, end - first))
+        return;
+    numbers.count = 0;
+    for (long field = part->offset; width && field < length; field += stride) {
+        for (long at = field; at + size <= field + width && at < length; at += size) {
+            bool is_whole = at >= 0 && at + size <= length;
+            if (is_whole)
+                numbers.at[numbers.count++] = first + at;
+            for (long byte = at < 0 ? 0 : at; !is_whole && byte < at + size && byte < length; byte++)
+                if (c->expected[first + byte] != c->given[first + byte])
+                    judge(c, part->type & ~TYPE_MASK, first + byte, is_other_device ? DOUBTFUL : FAR);
+            if (numbers.count * size == NEIGHBOURHOOD) {
+                compare_numbers(c, part->type, &numbers);
+                numbers.count = 0;
+            }
         }
     }
+    compare_numbers(c, part->type, &numbers);
 }
 
 void compare(void *memory, struct rows rows, const char *file, const struct part *parts) {
@@ -149,9 +180,9 @@ void compare(void *memory, struct rows rows, const char *file, const struct part
     copy_rows(given, c.size, memory, rows, false);
     c.expected = parts->type & POINTERS ? relocate(expected, c.size) : expected;
     c.given = given;
-    for (size_t at = 0, end; at < c.size; at = end, parts++) {
+    for (size_t at = 0, end; at < c.size; at = parts->width ? at : end, parts++) {
         end = parts->size && parts->size < c.size - at ? at + parts->size : c.size;
-        compare_part(&c, parts->type, at, end);
+        compare_part(&c, parts, at, end);
     }
     if (c.wrong && totals.differing < MOST_SHOWN)
         printf("%s: %zu differing in all\n", file, c.wrong);

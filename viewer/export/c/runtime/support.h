@@ -100,22 +100,29 @@ void adopt_host_writes(void *memory, const char *file);
 
 enum type { BYTES, CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE, TYPE_MASK = 15 };
 enum {
-    PADDED = 16,          /* vectors of three, in the room of four */
-    NORMALIZED = 32,      /* an image's channels, which may be off by one */
-    NO_KERNEL = 64,       /* no launch could write these bytes */
-    FOURTH_IS_DATA = 128, /* padded, but an earlier launch wrote all four lanes */
-    POINTERS = 256,       /* may hold pointers to allocations */
-    UNORDERED = 512,      /* comes from commands whose order the recording does not show */
-    HOST_MEMORY = 1024    /* comes from memory that the recorded program may have changed with no call */
+    PADDED = 16,           /* vectors of three, in the room of four */
+    NORMALIZED = 32,       /* an image's channels, which may be off by one */
+    NO_KERNEL = 64,        /* no launch could write these bytes */
+    PADDING_IS_DATA = 128, /* a launch has put values into the padding */
+    POINTERS = 256,        /* may hold pointers to allocations */
+    UNORDERED = 512,       /* comes from commands whose order the recording does not show */
+    HOST_MEMORY = 1024,    /* comes from memory that the recorded program may have changed with no call */
+    PADDING = 2048         /* of a struct */
 };
+#define ROUGHNESS(bits) ((bits) << 12)   /* enum roughness in rounding.h */
+#define PACKING(format) ((format) << 14) /* enum packing there */
 
-/* A result is a run of parts. The last has size 0, and takes the rest. */
+/* A result is a run of parts. The last has size 0, and takes the rest. A part with a `stride` is one field of
+ * an array of structs: `width` bytes in each, from `offset` on, which is negative if the array starts within
+ * that field. Such parts share their bytes, and a part of type BYTES with no width ends them. */
 struct part {
     unsigned type;
     size_t size;
+    size_t stride, width;
+    long offset;
 };
 #define PARTS(...) ((const struct part[]){__VA_ARGS__})
-#define ALL(type) PARTS({type, 0})
+#define ALL(type) PARTS({type, .size = 0})
 
 /* Prints the first values that differ from the file's. */
 void compare(void *memory, struct rows rows, const char *file, const struct part *parts);
