@@ -74,7 +74,7 @@ static void copy_changes(struct trace *trace, const struct changes *changes, con
                          struct store *store) {
     if (report->varied) {
         change_calls(trace, changes, store);
-        sources_each(trace, change_sources, &(struct editing){changes, store});
+        sources_each(&trace->database, change_sources, &(struct editing){changes, store});
     }
     if (changes_affect_builds(changes))
         store_set(store, "analysis_version", VALUE_OF_NULL);

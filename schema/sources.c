@@ -2,7 +2,6 @@
 
 #include "core/source/includes.h"
 #include "schema/store.h"
-#include "schema/trace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -93,6 +92,7 @@ bool sources_load(struct database *database, uint64_t build, uint64_t program, s
     if (!database_step(database, row))
         return !error_is_set(&database->error);
     add_file(&files, database_column(row, 0));
+    sqlite3_reset(row); /* a statement under way would keep a writer's log from being folded in */
     row = DATABASE_SQL(
         database, "SELECT text, ifnull(path, '') FROM t_file WHERE build = ? AND number > 0 ORDER BY number",
         value_number(build));
@@ -124,15 +124,14 @@ void sources_free(struct sources *sources) {
     *sources = (struct sources){0};
 }
 
-void sources_each(struct trace *trace, bool (*visit)(void *context, const struct sources *sources),
+void sources_each(struct database *database, bool (*visit)(void *context, const struct sources *sources),
                   void *context) {
-    sqlite3_stmt *row = DATABASE_QUERY(
-        &trace->database, "SELECT id, program FROM t_build UNION ALL SELECT 0, program FROM t_source"
-                          " WHERE program NOT IN (SELECT program FROM t_build WHERE program NOTNULL)");
-    for (bool more = true; more && database_step(&trace->database, row);) {
+    sqlite3_stmt *row =
+        DATABASE_QUERY(database, "SELECT id, program FROM t_build UNION ALL SELECT 0, program FROM t_source"
+                                 " WHERE program NOT IN (SELECT program FROM t_build WHERE program NOTNULL)");
+    for (bool more = true; more && database_step(database, row);) {
         struct sources sources;
-        if (sources_load(&trace->database, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-                         &sources) &&
+        if (sources_load(database, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), &sources) &&
             sources.count)
             more = visit(context, &sources);
         sources_free(&sources);

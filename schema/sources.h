@@ -6,7 +6,6 @@
 #include "schema/database.h"
 
 struct store;
-struct trace;
 
 struct source_file {
     char name[96]; /* "program3.cl", "program3_1_util.h": letters, digits, '_', '-' and '.' only */
@@ -27,8 +26,8 @@ struct sources {
 bool sources_load(struct database *database, uint64_t build, uint64_t program, struct sources *out);
 void sources_free(struct sources *sources);
 
-/* Calls `visit` with each set that the trace has, until that returns false. Errors are the trace's. */
-void sources_each(struct trace *trace, bool (*visit)(void *context, const struct sources *sources),
+/* Calls `visit` with each set that the trace has, until that returns false. Errors are the database's. */
+void sources_each(struct database *database, bool (*visit)(void *context, const struct sources *sources),
                   void *context);
 
 /* Appends the options with which to build a set in the folder that holds it: the recorded ones, less all that

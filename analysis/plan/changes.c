@@ -164,7 +164,7 @@ static void check_sources(const char *folder, struct trace *trace, struct error 
     struct table names = {0};
     struct dirent **entries;
     int count = scandir(folder, &entries, is_no_backup, alphasort);
-    sources_each(trace, add_names, &names);
+    sources_each(&trace->database, add_names, &names);
     if (count < 0)
         error_set(error, "--sources %s: %s", folder, strerror(errno));
     if (count == 0)

@@ -77,7 +77,7 @@ def test_a_difference_is_explained(scene):
     assert found["relative_l2_error"] * norm == pytest.approx(3 * 2**-20)
 
     text = cltape("diff", a, b, status=1).stdout
-    assert "[1].s1" in text and "12.0000029" in text and text.split()[-2:] == ["verdict:", "differ"]
+    assert "[1].y" in text and "12.0000029" in text and text.split()[-2:] == ["verdict:", "differ"]
 
 
 @pytest.mark.parametrize("flow, offset", [("reads", 0), ("copies", 2), ("sub_buffer", 4096), ("odd_read", 0)])
@@ -113,9 +113,10 @@ def test_integers_take_no_tolerance(scene):
     assert verdict(scene("integers"), scene("integers", moved=(5, 3)), "--ulp", 9, "--atol", 9) == "differ"
 
 
-def test_structs_are_bytes_until_a_type_is_named(scene):
+def test_a_named_type_overrules_a_structs_fields(scene):
     a, b = scene("structs"), scene("structs", moved=(5, 3))
-    found = diff(a, b, "--ulp", 3)["first_difference"]
+    assert verdict(a, b, "--ulp", 3) == "match"
+    found = diff(a, b, "--ulp", 3, "--type", "structs.out=bytes")["first_difference"]
     assert found["type"] == "bytes"
     for target in ("structs.out", "structs.1", found["memory"]):
         assert verdict(a, b, "--ulp", 3, "--type", f"{target}=float2") == "match"

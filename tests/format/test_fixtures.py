@@ -8,6 +8,7 @@ from support.fixtures import FIXTURES, unpack
 
 # What an older trace must give unchanged of the views whose conclusions are drawn again.
 FACTS = {
+    "launch_args": ("launch_args", ["call_id", "idx", "name", "type", "memory"]),
     "copies": ("copies", ["call_id", "direction", "memory", "bytes", "duration_ns"]),
     "skipped_copies": ("skipped_copies WHERE kind = 'elided'", ["call_id", "memory", "bytes", "reason"]),
 }

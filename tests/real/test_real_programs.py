@@ -3,6 +3,7 @@
 import pytest
 from support import assert_match, record, record_unchanged, replay, run, scalar
 from support.real import FOREIGN_FAULT, PASSWORD_HASH, REAL
+from support.sources import assert_parsed, read_only_without_const
 
 SLOW = {"timeout": 600}
 
@@ -20,6 +21,17 @@ def record_cold(name, trace):
 def test_replays_and_a_changed_kernel_does_not(name, trace):
     record_cold(name, trace)
     assert scalar(trace, "SELECT count(*) FROM launches") > 0
+    assert_match(trace, **SLOW)
+    assert replay(trace, FOREIGN_FAULT, **SLOW)["verdict"] == "differ"
+    assert_parsed(trace)
+    still_read_only, with_const = read_only_without_const(trace)
+    assert still_read_only >= 0.9 * with_const
+
+
+@pytest.mark.full
+def test_openmm_whose_types_are_all_typedefs(trace):
+    record_cold("openmm", trace)
+    assert_parsed(trace)
     assert_match(trace, **SLOW)
     assert replay(trace, FOREIGN_FAULT, **SLOW)["verdict"] == "differ"
 
@@ -48,4 +60,5 @@ def test_clpeak_transfers(trace):
 @pytest.mark.full
 def test_hashcat(trace):
     assert f"{PASSWORD_HASH}:tape" in record_cold("hashcat", trace).stdout
+    assert_parsed(trace)
     assert_match(trace, **SLOW)

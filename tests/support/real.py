@@ -61,6 +61,7 @@ REAL = {
         [PYTHON, f"{SCRIPTS}/use_opencv.py"],
         {"OPENCV_OPENCL_DEVICE": ":CPU:0"},
     ),
+    "openmm": RealProgram("python3-simtk", "openmm", [PYTHON, f"{SCRIPTS}/use_openmm.py"]),
     "clblast": RealProgram("clblast-tests", "clblast_test_xaxpy", ["clblast_test_xaxpy"]),
     "hashcat": RealProgram(
         "hashcat",

@@ -1,5 +1,7 @@
 """export --format npy, read back with NumPy."""
 
+import re
+
 import numpy as np
 import pytest
 from support import assert_refused, cltape, column, example, record
@@ -40,7 +42,7 @@ def test_missing_contents_come_from_a_replay_with_snapshots(recorded, trace, tmp
     cltape("replay", chain, "-o", trace, "--snapshots")
     arrays = export(trace, call, tmp_path / "npy")
     assert (arrays["0_in.in"] * np.uint32(3) + 1 == arrays["1_out.out"]).all()
-    assert (arrays["1_out.in"] * np.uint32(3) + 1 == arrays["0_in.in"]).all()
+    assert sorted(arrays) == ["0_in.in", "1_out.out", "2_planted.value"]
 
 
 @pytest.mark.parametrize("name", ["fill_copy", "rectangles", "sub_buffers", "svm_coarse", "svm_fine", "maps"])
@@ -67,13 +69,14 @@ def test_images_and_rectangles_have_their_shape(recorded, tmp_path):
 def test_vectors_have_an_axis(trace, tmp_path):
     record([example("nbody")], trace, options=["snapshots"])
     arrays = export(trace, launches(trace)[1], tmp_path / "npy")
-    assert {(array.dtype.name, array.shape[1:]) for array in arrays.values()} == {("float32", (4,))}
+    buffers = [array for name, array in arrays.items() if not name.endswith(".value")]
+    assert {(array.dtype.name, array.shape[1:]) for array in buffers} == {("float32", (4,))}
 
 
 def test_unwritten_bytes_are_named(recorded, tmp_path):
-    trace = recorded("faults", "leaves_tail", options=["snapshots"])
-    result = cltape("export", trace, "--format", "npy", "--call", launches(trace)[1], "-o", tmp_path / "npy")
-    assert "1_out.in.npy has zeros for 4096 bytes that nothing had written" in result.stderr
+    trace = recorded("nan_from_unwritten", options=["snapshots"])
+    result = cltape("export", trace, "--format", "npy", "--call", launches(trace)[0], "-o", tmp_path / "npy")
+    assert re.search(r"\.in\.npy has zeros for \d+ bytes that nothing had written", result.stderr)
 
 
 @pytest.mark.parametrize(

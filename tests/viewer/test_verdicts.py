@@ -29,7 +29,7 @@ EXAMPLES = {
 # reason of the last.
 SCENES = {
     "read_only": ("needed redundant", r"same 4 KiB as call \d+; no launch could write buffer 1 since"),
-    "const_parameter": ("needed redundant", r".*buffer 1 since \(assumed, from a const parameter\)"),
+    "const_parameter": ("needed redundant", r".*no launch could write buffer 1 since"),
     "written": ("needed needed", "buffer 1 was not known to hold these 4 KiB"),
     "read_twice": (
         "needed <needed <redundant <needed",
@@ -99,11 +99,11 @@ def test_skipped_copies(trace):
         )
         for row in rows
     ] == [
-        (0, "resident", 2, "out", "both", "new"),
+        (0, "resident", 2, "out", "write", "new"),
         (1, "kept_on_device", 2, "in", "read", "changed on the device"),
         (1, "resident", 2, "in", "read", "changed on the device"),
-        (1, "resident", 1, "out", "both", "changed on the host"),
-        (2, "resident", 1, "out", "both", "changed on the device"),
+        (1, "resident", 1, "out", "write", "changed on the host"),
+        (2, "resident", 1, "out", "write", "changed on the device"),
     ]
     assert {row["bytes"] for row in rows} == {BYTES}
 

@@ -10,7 +10,7 @@ static bool put_sources(void *folder, const struct sources *sources) {
 bool export_sources(struct trace *trace, uint64_t call, const char *path, struct error *error) {
     (void)call;
     struct folder folder = {path, trace, error};
-    sources_each(trace, put_sources, &folder);
+    sources_each(&trace->database, put_sources, &folder);
     bool has_source = database_step(&trace->database, lookup_source_sizes(trace));
     if (trace_ok(trace, error) && !has_source)
         error_set(error,

@@ -97,17 +97,17 @@ static void put_difference(struct buffer *out, const char *title, const struct d
     if (difference->launch) {
         buffer_printf(out, "  launch %" PRIu64 ", kernel ", difference->launch);
         put_text(out, difference->kernel ? difference->kernel : "?");
-        if (difference->place.file) {
-            buffer_puts(out, " (");
-            put_text(out, difference->place.file);
-            buffer_printf(out, ":%" PRIu64 ")", difference->place.line);
-        }
         if (difference->argument >= 0)
             buffer_printf(out, ", argument %" PRId64 "%s", difference->argument,
                           difference->argument_name ? " " : "");
         if (difference->argument_name)
             put_text(out, difference->argument_name);
         buffer_puts(out, guessed ? " (the last that could write these bytes)\n" : "\n");
+    }
+    if (difference->place.file) {
+        buffer_puts(out, "  the kernel is at ");
+        put_text(out, difference->place.file);
+        buffer_printf(out, ":%" PRIu64 "\n", difference->place.line);
     }
     if (difference->text) {
         buffer_puts(out, "  ");

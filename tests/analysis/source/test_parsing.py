@@ -6,10 +6,9 @@ import shutil
 import pytest
 from support import BUILD, assert_match, cltape, column, program, run, scalar, sql
 from support.reports import edited
-from support.sources import access_of, record_source
+from support.sources import FORGET, access_of, record_source
 
 COPY = "kernel void copy(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)]; }\n"
-FORGET = "DELETE FROM t_parsed; DELETE FROM t_session WHERE key = 'analysis_version';"
 
 
 @pytest.mark.parametrize("device, expected", [("pocl", "double*"), ("rusticl", "float*")])
@@ -77,9 +76,7 @@ def test_a_source_cannot_read_this_machines_files(trace, tmp_path):
 
 def test_a_source_that_does_not_parse_gets_the_worst_case(trace, tmp_path):
     record_source(trace, COPY.replace("global int *in", "global const int *in"), "copy:4:b0,b1")
-    broken = edited(
-        trace, tmp_path / "broken.cltape", f"UPDATE t_source SET text = text || '}}'; {FORGET}"
-    )
+    broken = edited(trace, tmp_path / "broken.cltape", f"UPDATE t_source SET text = text || '}}'; {FORGET}")
     result = cltape("query", broken, "SELECT access FROM launch_args", "--json")
     assert result.json() == [{"access": "both"}] * 2
     assert "program 1 could not be parsed (program1.cl:2" in result.stderr
@@ -96,7 +93,10 @@ def without_helper(tmp_path):
 
 def test_every_command_works_without_the_helper(trace, tmp_path, without_helper):
     (tmp_path / "copy.cl").write_text(COPY.replace("];", "] + FAULT;"))
-    run([without_helper, "record", "-o", trace, program("launches"), "copy.cl", "-DFAULT=0", "copy:4:b0,b1"], cwd=tmp_path)
+    run(
+        [without_helper, "record", "-o", trace, program("launches"), "copy.cl", "-DFAULT=0", "copy:4:b0,b1"],
+        cwd=tmp_path,
+    )
     launch = scalar(trace, "SELECT call_id FROM launches")
     assert access_of(trace) == {"copy": ["both", "both"]}
     assert "cltape-source is missing" in run([without_helper, "copies", trace]).stderr

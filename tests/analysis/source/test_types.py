@@ -82,9 +82,7 @@ def test_a_struct_is_compared_by_field(trace):
     assert (first["place"], first["type"], first["count"]) == ("bodies[17].velocity.y", "float3", 1)
     assert (first["kernel_file"], first["kernel_line"]) == ("program1.cl", 4)
     text = cltape("replay", trace, "--build-options=-DFAULT", status=1).stdout
-    assert (
-        "kernel move (program1.cl:4)" in text and "read as body" in text and "bodies[17].velocity.y" in text
-    )
+    assert "at program1.cl:4" in text and "read as body" in text and "bodies[17].velocity.y" in text
 
 
 def test_padding_that_a_kernel_reaches_through_a_cast_is_compared(trace):
@@ -97,14 +95,17 @@ def test_padding_that_a_kernel_reaches_through_a_cast_is_compared(trace):
     assert replay(trace, "--drop-build-option=-DN", "--build-options=-DN=2")["verdict"] == "differ"
 
 
-@pytest.mark.parametrize("edit, status", [("", 0), ("#define FAULT\n", 1), ("#define PADDING 9\n", 0)])
-def test_the_c_export_compares_by_field(trace, tmp_path, edit, status):
+@pytest.mark.parametrize(
+    "edit, device, status",
+    [("", "rusticl", 0), ("#define FAULT\n", "rusticl", 1), ("#define PADDING 9\n", "pocl", 0)],
+)
+def test_the_c_export_compares_by_field(trace, tmp_path, edit, device, status):
     record_source(trace, BODIES, MOVE)
     cltape("export", trace, "--format", "c", "-o", tmp_path / "c")
     source = tmp_path / "c" / "program1.cl"
     source.write_text(edit + source.read_text())
     run(["sh", "build.sh"], cwd=tmp_path / "c")
-    run([tmp_path / "c" / "reproduce"], cwd=tmp_path / "c", status=status, bed="rusticl")
+    run([tmp_path / "c" / "reproduce"], cwd=tmp_path / "c", status=status, bed=device)
 
 
 def test_values_are_shown_by_field(trace, tmp_path):
