@@ -7,6 +7,7 @@ int command_diff(int argc, char **argv);
 int command_summary(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_copies(int argc, char **argv);
+int command_lint(int argc, char **argv);
 int command_query(int argc, char **argv);
 int command_view(int argc, char **argv);
 int command_export(int argc, char **argv);

@@ -1,5 +1,6 @@
 #include "analysis/compare/diff.h"
 #include "analysis/compare/comparison.h"
+#include "analysis/compare/suspects.h"
 #include "analysis/compare/tolerance_options.h"
 #include "cli/commands.h"
 #include "core/base/message.h"
@@ -52,6 +53,7 @@ int command_diff(int argc, char **argv) {
                  *b = a ? trace_open(arguments.paths[1], &error) : NULL;
     int status;
     if (b && diff_compare(judgement, a, b, &arguments.tolerance, &error)) {
+        suspects_name(judgement, a);
         comparison_locate_kernels(judgement, a);
         parsing_report_losses(&a->parsing);
         judgement_print(judgement, stdout, arguments.json);

@@ -38,6 +38,7 @@ static const struct command COMMANDS[] = {
     {"record", command_record, "Run a program and record its OpenCL calls, data and timings"},
     {"replay", run_replay_program, "Run a trace again on a device and compare the results"},
     {"diff", command_diff, "Compare the results and kernel times of two traces"},
+    {"lint", command_lint, "Find the host program's mistakes, with no device"},
     {"summary", command_summary, "Say how a run ended, what failed or leaked, and where the time went"},
     {"dump", command_dump, "Print one call a line"},
     {"copies", command_copies, "List wasted and skipped copies, costliest first"},

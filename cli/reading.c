@@ -8,6 +8,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct reading *reading = state->input;
     reading->json |= key == KEY_JSON;
     reading->csv |= key == KEY_CSV;
+    reading->sarif |= key == KEY_SARIF;
     reading->recover |= key == KEY_RECOVER;
     if (key == KEY_CALLS)
         reading->calls = argument;

@@ -4,12 +4,12 @@
 #include <argp.h>
 #include <stdbool.h>
 
-enum reading_key { KEY_JSON = 256, KEY_CSV, KEY_CALLS, KEY_RECOVER };
+enum reading_key { KEY_JSON = 256, KEY_CSV, KEY_SARIF, KEY_CALLS, KEY_RECOVER };
 
 struct reading {
     char **operands;
     size_t count;
-    bool json, csv, recover;
+    bool json, csv, sarif, recover;
     const char *calls;
 };
 

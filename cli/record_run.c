@@ -5,6 +5,7 @@
 #include "schema/store.h"
 #include "schema/trace.h"
 
+#include "analysis/lint/lint.h"
 #include "core/recording/ring.h"
 #include "schema/lookup.h"
 
@@ -18,7 +19,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { TICK_MS = 2, STILL_RUNNING_MS = 1000 };
+enum { TICK_MS = 2, STILL_RUNNING_MS = 1000, LINTED_CALLS = 20000 /* which takes some milliseconds */ };
 
 static bool interrupted;
 
@@ -67,6 +68,18 @@ static bool gave_up_on_binary(struct trace *trace) {
                             0);
 }
 
+static void report_errors(struct trace *trace, const char *path) {
+    struct findings findings = {0};
+    if (trace_integer(trace, "analysis_version", 0)) /* else it would have to parse the kernels first */
+        lint_trace(&findings, trace, &(struct lint_request){.last_call = LINTED_CALLS});
+    size_t count = findings_count(&findings, SEVERITY_ERROR);
+    if (count)
+        message_note("the program breaks OpenCL's rules in %zu place%s, first by %s: see `cltape lint %s`",
+                     count, count > 1 ? "s" : "",
+                     finding_rule_name(BUFFER_ITEMS(&findings.items, struct finding *)[0]->rule), path);
+    findings_free(&findings);
+}
+
 static void report(const char *path, bool is_program, int exit_status) {
     struct error error = {0};
     struct trace *trace = trace_open(path, &error);
@@ -94,6 +107,7 @@ static void report(const char *path, bool is_program, int exit_status) {
     if (gap)
         message_note("%s cannot be replayed in full: %s", path, gap);
     free(gap);
+    report_errors(trace, path);
     trace_close(trace);
     if (lacks_status)
         store_status(path, exit_status);

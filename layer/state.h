@@ -34,9 +34,11 @@ struct thread_clock {
 };
 
 struct thread {
-    uint32_t number; /* from 1, or 0 before its first call */
-    bool inside;     /* the layer is at work: further OpenCL calls are the loader's or its own */
-    bool forwarding; /* and the driver has the program's own call */
+    uint32_t number;        /* from 1, or 0 before its first call */
+    uint64_t call;          /* its last */
+    uintptr_t caller_frame; /* during a call: the program's live stack lies above this */
+    bool inside;            /* the layer is at work: further OpenCL calls are the loader's or its own */
+    bool forwarding;        /* and the driver has the program's own call */
     bool in_callback;
     /* The callback is for a command that has not ended. Drivers make those with events locked, so the layer
      * may ask about none. */

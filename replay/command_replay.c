@@ -2,11 +2,14 @@
 #include "analysis/compare/tolerance_options.h"
 #include "replay/commands.h"
 
+#include "analysis/compare/comparison.h"
+#include "analysis/compare/suspects.h"
 #include "core/base/message.h"
 #include "core/base/output.h"
 #include "core/recording/anonymous_option.h"
 #include "replay/rewrite.h"
 #include "replay/run/checked_replay.h"
+#include "replay/run/unordered_pairs.h"
 #include "schema/lookup.h"
 #include "viewer/reports/judgement_text.h"
 
@@ -149,6 +152,9 @@ static int replay(const struct request *request, struct trace *trace, struct out
     struct error error = {0};
     int status = EXIT_TROUBLE;
     if (checked_replay_run(&request->replay, trace, &replay)) {
+        unordered_pairs_settle(&request->replay, trace, &replay);
+        suspects_name(replay.judgement, trace);
+        comparison_locate_kernels(replay.judgement, trace);
         if (request->output)
             rewrite_trace(trace, &request->replay.settings, BUFFER_ITEMS(&replay.tested, struct pass),
                           request->anonymous, output->draft, &error);

@@ -7,11 +7,11 @@
 
 #include <time.h>
 
-static void copy_findings(const struct pass_report *report, struct store *store) {
-    for (const struct finding *f = report->findings; f < report->findings + report->finding_count; f++) {
-        if (f->kind == FINDING_FAILURE && (f->cause == CAUSE_STATUS || f->cause == CAUSE_PROBE))
+static void copy_notes(const struct pass_report *report, struct store *store) {
+    for (const struct pass_note *f = report->notes; f < report->notes + report->note_count; f++) {
+        if (f->kind == PASS_NOTE_FAILURE && (f->cause == CAUSE_STATUS || f->cause == CAUSE_PROBE))
             revise_status(store, f->call, f->status);
-        else if (f->kind != FINDING_ADAPTATION)
+        else if (f->kind != PASS_NOTE_ADAPTATION)
             store_note(store, NOTE_GAP, (struct value[NOTE_MAX_VALUES]){VALUE_OF_NULL, value_text(f->text)});
     }
     bool failed = report->ending != PASS_DONE;
@@ -92,7 +92,7 @@ static bool write_copy(struct trace *trace, const struct pass_settings *settings
     store_renew_format(store, trace->format);
     revise_run(store, pass->results);
     copy_changes(trace, &settings->changes, pass->report, store);
-    copy_findings(pass->report, store);
+    copy_notes(pass->report, store);
     store_drop_unused_chunks(store);
     buffer_printf(&derived, "replay on %s%s", pass->report->device,
                   pass->report->varied ? ", with changed kernels" : "");

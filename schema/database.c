@@ -97,15 +97,19 @@ sqlite3_stmt *database_prepare(struct database *database, const char *sql, const
     if (error_is_set(&database->error))
         return NULL;
     sqlite3_stmt *statement = table_get(&database->statements, (uintptr_t)sql);
-    if (statement) {
-        sqlite3_reset(statement);
-    } else if (sqlite3_prepare_v3(database->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL) !=
-                   SQLITE_OK ||
-               !table_put(&database->statements, (uintptr_t)sql, statement)) {
+    if (!statement && (sqlite3_prepare_v3(database->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                                          NULL) != SQLITE_OK ||
+                       !table_put(&database->statements, (uintptr_t)sql, statement))) {
         database_fail(database);
         sqlite3_finalize(statement);
         return NULL;
     }
+    return database_bind(database, statement, values, count, blobs);
+}
+
+sqlite3_stmt *database_bind(struct database *database, sqlite3_stmt *statement, const struct value *values,
+                            size_t count, unsigned blobs) {
+    sqlite3_reset(statement);
     for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(statement); i++) {
         if (bind(statement, i + 1, &values[i], i < 32 && (blobs >> i & 1)) != SQLITE_OK) {
             database_fail(database);

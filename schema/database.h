@@ -53,6 +53,10 @@ bool database_script(struct database *database, const char *sql);
 sqlite3_stmt *database_prepare(struct database *database, const char *sql, const struct value *values,
                                size_t count, unsigned blobs);
 
+/* Resets a statement and binds values in the same way. Takes NULL. */
+sqlite3_stmt *database_bind(struct database *database, sqlite3_stmt *statement, const struct value *values,
+                            size_t count, unsigned blobs);
+
 /* A statement that is not cached, from a format of sqlite3_mprintf. The caller finalizes it. NULL on error.
  */
 sqlite3_stmt *database_format(struct database *database, const char *format, ...);

@@ -76,7 +76,7 @@ static void store_argset(struct ingest *ingest, const struct stream_call *entry,
                           value_id(command && call_accepted(call) ? call_number(call, ROLE_QUEUE) : 0),
                           value_id(kernel ? kernel->id : 0),
                           value_id(binding),
-                          value_id(entry->site),
+                          value_id(call->site),
                           value_number(command && call_succeeded(call) && call_has(call, ROLE_EVENT)),
                           value_of_buffer(global),
                           value_of_buffer(local),
@@ -96,18 +96,21 @@ static void note_missed_facts(struct ingest *ingest) {
         store_set(ingest->store, "analysis_version", VALUE_OF_NULL);
 }
 
+static const struct source_facts *facts_of(struct ingest *ingest, const struct kernel *kernel) {
+    batch_flush(&ingest->store->calls);
+    const struct source_facts *facts = parsing_facts(&ingest->parsing, kernel->build);
+    note_missed_facts(ingest);
+    return facts;
+}
+
 /* The kernel of a launch, with what its source shows; or NULL. */
 static const struct kernel *explain_launch(struct ingest *ingest, const struct call *call) {
     const struct objects *objects = stream_objects(ingest->stream);
     const struct kernel *kernel = objects_launched(objects, call);
     if (!kernel)
         return NULL;
-    if (!kernel_is_explained(kernel)) {
-        batch_flush(&ingest->store->calls);
-        kernel_explain(table_get(&objects->kernels, kernel->id),
-                       parsing_facts(&ingest->parsing, kernel->build));
-        note_missed_facts(ingest);
-    }
+    if (!kernel_is_explained(kernel))
+        kernel_explain(table_get(&objects->kernels, kernel->id), facts_of(ingest, kernel));
     ingest->launches[call->id % REMEMBERED_LAUNCHES] = (struct launch){call->id, kernel->facts};
     return kernel;
 }
@@ -118,7 +121,7 @@ static void store_call(struct ingest *ingest, const struct stream_call *entry) {
     uint64_t binding = kernel ? conclusions_store_launch(&ingest->conclusions,
                                                          copies_model(stream_copies(ingest->stream)), kernel)
                               : 0;
-    struct interned *slot = intern_call(ingest, entry, entry->site, binding);
+    struct interned *slot = intern_call(ingest, entry, call->site, binding);
     uint64_t argset = slot->id;
     if (!argset) {
         argset = slot->id = ++ingest->argsets;
@@ -154,6 +157,11 @@ static void on_returned(void *context, const struct stream_call *entry) {
     store_call(ingest, entry);
     if (call->function->flags & API_COMMAND) {
         note_thread(ingest, call);
+    } else if (call->function->operation == OP_SET_ARGUMENT && call->status) { /* the source may tell why */
+        const struct kernel *kernel =
+            objects_kernel(stream_objects(ingest->stream), call_number(call, ROLE_KERNEL));
+        if (kernel)
+            facts_of(ingest, kernel);
     } else if (call->function->id == API_cltape_mark) {
         database_run(ingest->database,
                      DATABASE_SQL(ingest->database, "INSERT OR REPLACE INTO t_mark VALUES (?, ?)",

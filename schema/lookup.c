@@ -191,19 +191,38 @@ sqlite3_stmt *lookup_telling_payloads(struct trace *trace, uint64_t first_call, 
                 first_call, DATA_MAPPED, most);
 }
 
-char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line) {
-    struct database *database = &trace->database;
+bool lookup_is_serial(struct trace *trace) {
+    return NUMBER(0, "SELECT count(*) < 2 AND NOT total(properties LIKE '%OUT_OF_ORDER%') FROM t_queue", 0);
+}
+
+const struct kernel_facts *lookup_kernel_facts(struct trace *trace, uint64_t launch) {
     char *name = lookup_kernel_name(trace, launch);
-    uint64_t build = database_integer(
-        database,
-        DATABASE_SQL(database, "SELECT program FROM launches WHERE call_id = ?", value_number(launch)), 0);
+    uint64_t build = NUMBER(0, "SELECT program FROM launches WHERE call_id = ?", launch);
     const struct kernel_facts *facts =
         name ? source_facts_kernel(parsing_facts(&trace->parsing, build), name) : NULL;
     free(name);
+    return facts;
+}
+
+char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line) {
+    struct database *database = &trace->database;
+    const struct kernel_facts *facts = lookup_kernel_facts(trace, launch);
     if (!facts || !(*line = facts->line))
         return NULL;
     return database_text(database, DATABASE_SQL(database,
                                                 "SELECT ifnull((SELECT path FROM t_file WHERE build = ?1 AND "
                                                 "number = ?2 AND number), 'program' || ?1 || '.cl')",
                                                 value_number(facts->build), value_number(facts->file)));
+}
+
+sqlite3_stmt *lookup_host_changes(struct trace *trace, enum host_change kind) {
+    return ROWS("SELECT call, origin, memory, offset, bytes FROM t_host_change WHERE kind = ? ORDER BY call",
+                kind);
+}
+
+void lookup_host_addresses(struct trace *trace, uint64_t call, uint64_t *source, uint64_t *destination) {
+    sqlite3_stmt *row = ROWS("SELECT source, destination FROM t_host_address WHERE call = ?", call);
+    bool found = database_step(&trace->database, row);
+    *source = found ? sqlite3_column_int64(row, 0) : 0;
+    *destination = found ? sqlite3_column_int64(row, 1) : 0;
 }

@@ -20,6 +20,7 @@ char *lookup_gap_reason(struct trace *trace, uint64_t call);
 /* False if the command was not seen to end. */
 bool lookup_timing(struct trace *trace, uint64_t call, struct timing *out);
 bool lookup_any_command_failed(struct trace *trace);
+bool lookup_is_serial(struct trace *trace);          /* it has no more than one queue, which is in order */
 sqlite3_stmt *lookup_durations(struct trace *trace); /* call, status, duration; by call */
 sqlite3_stmt *lookup_copies(struct trace *trace);    /* call, direction, bytes, wasted or NULL; by call */
 uint64_t lookup_elided_bytes(struct trace *trace, uint64_t call);
@@ -46,8 +47,9 @@ sqlite3_stmt *
 lookup_builds(struct trace *trace); /* id, call_id, options, log, status, duration_ns, kernels */
 
 char *lookup_kernel_name(struct trace *trace, uint64_t launch);
-char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line); /* its file */
-sqlite3_stmt *lookup_launched_kernels(struct trace *trace);                      /* name; each once, sorted */
+const struct kernel_facts *lookup_kernel_facts(struct trace *trace, uint64_t launch); /* or NULL */
+char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line);      /* its file */
+sqlite3_stmt *lookup_launched_kernels(struct trace *trace); /* name; each once, sorted */
 sqlite3_stmt *
 lookup_launched_types(struct trace *trace); /* type of a pointer or an image, or NULL; each once */
 
@@ -58,6 +60,12 @@ bool lookup_is_type_target(struct trace *trace, const char *target);
 sqlite3_stmt *lookup_first_parameter(struct trace *trace, uint64_t memory, uint64_t other);
 
 /* ---- Memory and payloads */
+
+sqlite3_stmt *lookup_host_changes(struct trace *trace,
+                                  enum host_change kind); /* call, origin, memory, offset, bytes; by call */
+
+/* The pointers that a transfer was given to the host's memory, or 0. */
+void lookup_host_addresses(struct trace *trace, uint64_t call, uint64_t *source, uint64_t *destination);
 
 /* Where an allocation was in the recorded process, or 0. */
 uint64_t lookup_address(struct trace *trace, uint64_t allocation);

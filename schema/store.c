@@ -208,6 +208,7 @@ void store_note(struct store *store, enum note note, const struct value *values)
         [NOTE_MODULE] = "INSERT OR REPLACE INTO t_module VALUES (?, ?)",
         [NOTE_SITE] = "INSERT OR REPLACE INTO t_site VALUES (?, ?, ?, NULL, NULL)",
         [NOTE_ELIDED] = "INSERT OR REPLACE INTO t_elided VALUES (?, ?, ?, ?)",
+        [NOTE_HOST_CHANGE] = "INSERT INTO t_host_change VALUES (?, ?, ?, ?, ?, ?)",
         [NOTE_PARSED] = "INSERT OR REPLACE INTO t_parsed VALUES (?, ?, CAST(? AS BLOB))",
         [NOTE_HOST_HELD] = "INSERT OR REPLACE INTO t_host_held VALUES (?, ?, ?)",
         [NOTE_HOST_ADDRESS] = "INSERT OR REPLACE INTO t_host_address VALUES (?, ?, ?)"};

@@ -60,3 +60,4 @@ CREATE TABLE t_parsed_kernel (
     PRIMARY KEY (build, name)) WITHOUT ROWID;
 CREATE TABLE t_parsed_parameter (
     build INTEGER, kernel TEXT, idx INTEGER, name TEXT, type TEXT, PRIMARY KEY (build, kernel, idx)) WITHOUT ROWID;
+CREATE TABLE t_host_change (call INTEGER, kind INTEGER, origin INTEGER, memory INTEGER, offset INTEGER, bytes INTEGER);

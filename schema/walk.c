@@ -8,7 +8,7 @@
 enum { CACHED_ARGSETS = 1 << 10 };
 
 struct argset {
-    uint64_t id;
+    uint64_t id, site;
     const struct api_function *function;
     struct value inputs[API_MAX_PARAMETERS], outputs[OUTPUT_COUNT];
     struct buffer encoded, input_lists, output_lists;
@@ -57,12 +57,13 @@ static const struct argset *load_argset(struct walk *walk, uint64_t id) {
     if (id && argset->id == id)
         return argset;
     sqlite3_stmt *row = DATABASE_SQL(
-        database, "SELECT function + 1, inputs, outputs FROM t_argset WHERE id = ?", value_number(id));
+        database, "SELECT function + 1, inputs, outputs, site FROM t_argset WHERE id = ?", value_number(id));
     argset->id = 0;
     if (!database_step(database, row) ||
         !(argset->function = table_get(&walk->functions, sqlite3_column_int64(row, 0))))
         return NULL;
     struct value inputs = database_column(row, 1), outputs = database_column(row, 2);
+    argset->site = sqlite3_column_int64(row, 3);
     buffer_clear(&argset->encoded);
     buffer_append(&argset->encoded, inputs.bytes, value_size(&inputs));
     buffer_append(&argset->encoded, outputs.bytes, value_size(&outputs));
@@ -153,6 +154,7 @@ bool walk_next(struct walk *walk) {
     call->id = row->id;
     call->function = argset->function;
     call->thread = row->thread;
+    call->site = argset->site;
     call->start = row->start;
     call->returned = row->returned;
     call->status = row->status;

@@ -18,14 +18,16 @@ static bool exists(struct trace *trace, const char *query) {
 
 void comparison_start(struct comparison *comparison, struct judgement *judgement,
                       const struct compare_request *request) {
-    struct findings *findings = &judgement->findings;
-    findings_clear(findings);
-    findings->devices[REFERENCE] = message_copy(request->reference.device);
-    findings->devices[TESTED] = message_copy(request->tested.device);
-    findings->isolated = request->isolated;
-    findings->repeated = request->repeated;
-    tolerance_describe(&findings->tolerance, tolerance_rule(&request->tolerance, request->same_device));
-    *comparison = (struct comparison){.findings = findings,
+    struct outcome *outcome = &judgement->outcome;
+    outcome_clear(outcome);
+    outcome->devices[REFERENCE] = message_copy(request->reference.device);
+    outcome->devices[TESTED] = message_copy(request->tested.device);
+    outcome->isolated = request->isolated;
+    outcome->same_kernels = request->same_kernels;
+    outcome->against_recording = request->against_recording;
+    outcome->repeated = request->repeated;
+    tolerance_describe(&outcome->tolerance, tolerance_rule(&request->tolerance, request->same_device));
+    *comparison = (struct comparison){.outcome = outcome,
                                       .request = request,
                                       .fills = exists(request->calls,
                                                       "SELECT 1 FROM memory WHERE parent_id IS NULL"
@@ -70,8 +72,8 @@ static void note_causes(struct comparison *comparison, const struct tally *tally
 }
 
 static void settle_first(struct comparison *comparison) {
-    struct difference *first = &comparison->findings->first;
-    if (!comparison->findings->differing || first->cause != CAUSE_VALUE || !is_same_code(comparison))
+    struct difference *first = &comparison->outcome->first;
+    if (!comparison->outcome->differing || first->cause != CAUSE_VALUE || !is_same_code(comparison))
         return;
     if (first->kernel && remarks_has(&comparison->unsteady_kernels, first->kernel)) {
         first->cause = CAUSE_VARIES;
@@ -86,7 +88,7 @@ static void settle_first(struct comparison *comparison) {
 static void describe_first(struct comparison *comparison, const struct tally *tally) {
     struct trace *trace = comparison->request->calls;
     struct result *result = &comparison->result;
-    struct difference *first = &comparison->findings->first;
+    struct difference *first = &comparison->outcome->first;
     result_measure(result, !tally->wrong.count, first);
     struct sample *samples = first->deviation.samples;
     for (size_t i = 0; i < first->deviation.sample_count; i++)
@@ -107,7 +109,7 @@ static void describe_first(struct comparison *comparison, const struct tally *ta
 }
 
 static void add_doubts(struct comparison *comparison, const struct tally *tally, uint64_t call) {
-    struct remarks *reasons = &comparison->findings->reasons;
+    struct remarks *reasons = &comparison->outcome->reasons;
     if (tally->unsure && comparison->result.runs.views[REFERENCE].fill < 0)
         remarks_add(
             reasons,
@@ -145,7 +147,7 @@ static void add_doubts(struct comparison *comparison, const struct tally *tally,
  * order, that takes the same code to give one steady result that is not the recorded one. */
 static const char *excuse(struct comparison *comparison, const struct data *data, const struct tally *tally) {
     const struct compare_request *request = comparison->request;
-    if (!request->against_recording || comparison->findings->differing || tally->depends[TESTED] ||
+    if (!request->against_recording || comparison->outcome->differing || tally->depends[TESTED] ||
         tally->varies[TESTED])
         return NULL;
     unsigned doubts = data_flow_doubts(comparison->flow, data);
@@ -158,6 +160,10 @@ static const char *excuse(struct comparison *comparison, const struct data *data
     if (request->guessed_pointers)
         return "the result differs, but the replay may have mistaken a number for a pointer to shared "
                "memory, or a pointer for a number";
+    if (doubts & DOUBT_UNCHECKED)
+        return "the result differs, but it comes from a large non-blocking upload or from "
+               "CL_MEM_USE_HOST_PTR memory, which the program "
+               "may have changed unseen: record with --watch-host-memory";
     return doubts & DOUBT_HOST_MEMORY
                ? "the result differs, but it comes from CL_MEM_USE_HOST_PTR memory, which the program "
                  "may have changed with no map or transfer"
@@ -166,7 +172,7 @@ static const char *excuse(struct comparison *comparison, const struct data *data
 
 /* Judges the result that the runs have selected. With `alone`, the reference has no say in it. */
 static void add_selected(struct comparison *comparison, const struct data *data, bool alone) {
-    struct findings *findings = comparison->findings;
+    struct outcome *outcome = comparison->outcome;
     struct tally tally;
     result_tally(&comparison->result, data, &tally);
     bool varies = tally.varies[REFERENCE] || tally.varies[TESTED];
@@ -179,8 +185,8 @@ static void add_selected(struct comparison *comparison, const struct data *data,
     }
     comparison->widened |= tally.widened;
     if (excused) {
-        remarks_add(&findings->reasons, excused, data->call);
-        comparison->excused = true;
+        remarks_add(&outcome->reasons, excused, data->call);
+        outcome->excused = outcome->excused.call ? outcome->excused : *data;
         return;
     }
     if (!alone && !differs)
@@ -188,22 +194,22 @@ static void add_selected(struct comparison *comparison, const struct data *data,
     /* What a write map shows counts only if it differs. */
     bool counts = !alone && data->role != DATA_MAPPED;
     if (counts) {
-        findings->unwritten_bytes += tally.unwritten;
-        findings->inexact += tally.inexact && !differs;
+        outcome->unwritten_bytes += tally.unwritten;
+        outcome->inexact += tally.inexact && !differs;
     }
     if (differs || (counts && tally.numbers)) {
-        findings->compared++;
+        outcome->compared++;
         data_flow_compared(comparison->flow, data);
     }
     note_causes(comparison, &tally);
     if (!differs)
         return;
     const struct sample *sample = tally.wrong.count ? tally.wrong.samples : tally.latent.samples;
-    if (findings->isolated)
-        blame(comparison, &findings->differing_kernels, sample);
+    if (outcome->isolated)
+        blame(comparison, &outcome->differing_kernels, sample);
     if (tally.varies[TESTED])
-        blame(comparison, &findings->varying_kernels, sample);
-    if (!findings->differing++)
+        blame(comparison, &outcome->varying_kernels, sample);
+    if (!outcome->differing++)
         describe_first(comparison, &tally);
 }
 
@@ -214,12 +220,12 @@ void comparison_add(struct comparison *comparison, const struct data *reference,
         runs_select(runs, TESTED, tested->call, tested))
         add_selected(comparison, reference, false);
     else if (reference->role != DATA_SNAPSHOT && (!last || tested->call < last))
-        remarks_add(&comparison->findings->reasons, "the tested run lacks this result of the reference",
+        remarks_add(&comparison->outcome->reasons, "the tested run lacks this result of the reference",
                     reference->call);
 }
 
 void comparison_add_gaps(struct comparison *comparison, struct trace *trace, const char *prefix) {
-    struct remarks *reasons = &comparison->findings->reasons;
+    struct remarks *reasons = &comparison->outcome->reasons;
     struct buffer text = {0};
     sqlite3_stmt *gap = DATABASE_QUERY(&trace->database, "SELECT call_id, ifnull(reason, 'a gap') FROM gaps");
     while (database_step(&trace->database, gap)) {
@@ -247,7 +253,7 @@ static bool may_read_floats(struct trace *trace) {
 
 static int wanted_fill(const struct comparison *comparison, int side) {
     const struct runs *runs = &comparison->result.runs;
-    const struct findings *findings = comparison->findings;
+    const struct outcome *outcome = comparison->outcome;
     const struct run *first = &runs->items[runs->first[side]];
     size_t count = runs->first[side + 1] - runs->first[side], seconds = 0, nans = 0;
     for (size_t i = 0; i < count; i++) {
@@ -260,48 +266,48 @@ static int wanted_fill(const struct comparison *comparison, int side) {
         return -1;
     if (comparison->fills && !seconds)
         return comparison->unsettled[side] || hidden ? FILL_SECOND : -1;
-    if (hidden && !nans && !findings->differing && may_read_floats(comparison->request->calls))
+    if (hidden && !nans && !outcome->differing && may_read_floats(comparison->request->calls))
         return FILL_NAN;
-    if (count - seconds - nans == 1 && (comparison->fills ? comparison->depends[side] : findings->differing))
+    if (count - seconds - nans == 1 && (comparison->fills ? comparison->depends[side] : outcome->differing))
         return FILL_FIRST;
-    bool blames = comparison->excused || (findings->differing && findings->first.cause != CAUSE_VARIES);
+    bool blames = outcome->excused.call || (outcome->differing && outcome->first.cause != CAUSE_VARIES);
     return side == TESTED && is_same_code(comparison) && blames && count < MOST_RUNS ? FILL_FIRST : -1;
 }
 
 static void check_coverage(struct comparison *comparison) {
-    struct findings *findings = comparison->findings;
-    bool none_read = data_flow_list_unread(comparison->flow, &findings->unread_kernels);
-    if (remarks_count(&findings->reasons))
+    struct outcome *outcome = comparison->outcome;
+    bool none_read = data_flow_list_unread(comparison->flow, &outcome->unread_kernels);
+    if (remarks_count(&outcome->reasons))
         return;
     if (!lookup_last_call(comparison->request->calls))
-        remarks_add(&findings->reasons, "the trace holds no calls", 0);
-    else if (none_read && findings->unwritten_bytes && !findings->compared)
-        remarks_add(&findings->reasons, "kernels ran, but every result holds only bytes that nothing wrote",
+        remarks_add(&outcome->reasons, "the trace holds no calls", 0);
+    else if (none_read && outcome->unwritten_bytes && !outcome->compared)
+        remarks_add(&outcome->reasons, "kernels ran, but every result holds only bytes that nothing wrote",
                     0);
     else if (none_read)
-        remarks_add(&findings->reasons,
+        remarks_add(&outcome->reasons,
                     "kernels ran, but there is no result of theirs to compare: record with snapshots, or "
                     "replay with --against DEVICE",
                     0);
 }
 
 bool comparison_finish(struct comparison *comparison, struct error *error) {
-    struct findings *findings = comparison->findings;
+    struct outcome *outcome = comparison->outcome;
     struct trace *calls = comparison->request->calls;
     check_coverage(comparison);
     settle_first(comparison);
     if (comparison->widened)
-        buffer_printf(&findings->tolerance,
+        buffer_printf(&outcome->tolerance,
                       ", and %g for results of half_ or native_ functions or relaxed maths", ROUGH_RELATIVE);
     for (int side = 0; side < SIDES; side++)
-        findings->wanted_fill[side] = wanted_fill(comparison, side);
+        outcome->wanted_fill[side] = wanted_fill(comparison, side);
     bool ok = trace_ok(calls, error) && runs_ok(&comparison->result.runs, error);
     result_end(&comparison->result);
     data_flow_end(comparison->flow);
     remarks_free(&comparison->unsteady_kernels);
     table_free(&comparison->dependent_launches, NULL);
     if (!ok)
-        remarks_add(&findings->reasons, error->text, 0);
+        remarks_add(&outcome->reasons, error->text, 0);
     return ok;
 }
 
@@ -344,7 +350,7 @@ bool comparison_run(struct judgement *judgement, const struct compare_request *r
     payload_free(&there);
     payload_free(&here);
     if (request->repeated)
-        kernel_times_measure_spread(&judgement->findings, request);
+        kernel_times_measure_spread(&judgement->outcome, request);
     return comparison_finish(&comparison, error);
 }
 
@@ -354,12 +360,12 @@ static void locate_kernel(struct difference *difference, struct trace *trace) {
 }
 
 void comparison_locate_kernels(struct judgement *judgement, struct trace *trace) {
-    locate_kernel(&judgement->findings.first, trace);
+    locate_kernel(&judgement->outcome.first, trace);
     locate_kernel(&judgement->failure, trace);
 }
 
 void comparison_name_unwritten(struct judgement *judgement, struct trace *trace, uint64_t memory) {
-    struct difference *first = &judgement->findings.first;
+    struct difference *first = &judgement->outcome.first;
     struct database *database = &trace->database;
     struct buffer text = {0};
     first->unwritten_memory = memory;

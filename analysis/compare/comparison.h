@@ -1,5 +1,5 @@
-/* Turns the tallies of results into findings. A replay uses comparison_run(), and diff_compare() the steps of
- * it. */
+/* Turns the tallies of results into an outcome. A replay uses comparison_run(), and diff_compare() the steps
+ * of it. */
 #pragma once
 
 #include "analysis/compare/data_flow.h"
@@ -7,7 +7,7 @@
 #include "analysis/compare/result.h"
 
 struct comparison {
-    struct findings *findings;
+    struct outcome *outcome;
     const struct compare_request *request;
     struct result result;
     bool fills;            /* some memory starts unwritten */
@@ -17,10 +17,9 @@ struct comparison {
     struct remarks unsteady_kernels; /* seen to vary in any result */
     struct table dependent_launches; /* seen to depend on the fill in any result */
     bool widened;                    /* some result was compared under the tolerance for rough functions */
-    bool excused;                    /* some result differs, with no kernel to blame for it */
 };
 
-/* Replaces the judgement's findings. The request must outlive the comparison. */
+/* Replaces the judgement's outcome. The request must outlive the comparison. */
 void comparison_start(struct comparison *comparison, struct judgement *judgement,
                       const struct compare_request *request);
 
@@ -34,7 +33,7 @@ void comparison_add_gaps(struct comparison *comparison, struct trace *trace, con
 /* False, with `error` set, if a file has failed. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 
-/* Compares every output payload of the reference's first run with the tested one's, replacing the findings of
+/* Compares every output payload of the reference's first run with the tested one's, replacing the outcome of
  * any earlier comparison but not what was added with the functions below. False, with `error` set, if a file
  * is damaged. */
 bool comparison_run(struct judgement *judgement, const struct compare_request *request, struct error *error);

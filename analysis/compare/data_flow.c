@@ -5,6 +5,7 @@
 
 #include "analysis/byte_walk.h"
 #include "core/base/message.h"
+#include "core/recording/options.h"
 #include "schema/lookup.h"
 
 /* The value of a byte is the set of its sources: an array of words. The first holds doubts, and the others a
@@ -13,6 +14,9 @@ typedef uint64_t *set;
 
 /* Past this many spans a storage is followed as one, which can only make a kernel count as read. */
 enum { MOST_SPANS = 128, MOST_RIVALS = 8 };
+
+/* The doubts' word has a bit for each of the first findings that are met, too. */
+enum { DOUBT_BITS = 3, MOST_SUSPECTS = 64 - DOUBT_BITS };
 
 /* The first byte of the host's storage stands for what may have come into any allocation through a stored
  * pointer. */
@@ -31,9 +35,11 @@ struct contest {
 };
 
 struct data_flow {
-    struct byte_seeker results; /* stops at each result */
-    struct byte_seeker later;   /* stops after the calls that were entered meanwhile */
-    uint64_t horizon;
+    struct byte_seeker results;      /* stops at each result */
+    struct byte_seeker later;        /* stops after the calls that were entered meanwhile */
+    uint64_t horizon, checked_bytes; /* the most of one range of host memory that the recording checked */
+    const struct table *involved;
+    const struct finding *suspects[MOST_SUSPECTS];
     struct buffer names; /* char *: the launched kernels, sorted */
     size_t words, read_count;
     set read, scratch, merged;
@@ -65,8 +71,10 @@ static void gather(struct data_flow *flow, const struct byte_walk *walk, const s
     gather_region(flow, walk, &effect->region, flow->scratch);
     if (memory_is_allocation(effect->memory))
         gather_region(flow, walk, &POINTED, flow->scratch);
-    flow->scratch[0] |= (contest && contest->unordered ? DOUBT_ORDER : 0) |
-                        (effect->memory->flags & CL_MEM_USE_HOST_PTR ? DOUBT_HOST_MEMORY : 0);
+    flow->scratch[0] |= contest && contest->unordered ? DOUBT_ORDER : 0;
+    if (effect->memory->flags & CL_MEM_USE_HOST_PTR)
+        flow->scratch[0] |=
+            DOUBT_HOST_MEMORY | (effect->memory->size > flow->checked_bytes ? DOUBT_UNCHECKED : 0);
 }
 
 /* Adds the scratch set to the sources of a region, or puts it in their place. */
@@ -132,6 +140,25 @@ static void add_kernel(struct data_flow *flow, const struct kernel *kernel) {
     flow->scratch[1 + bit / 64] |= (uint64_t)(found != NULL) << bit % 64;
 }
 
+static void add_suspect(struct data_flow *flow, uint64_t call) {
+    const struct finding *finding = flow->involved ? table_get(flow->involved, call) : NULL;
+    size_t bit = 0;
+    while (finding && bit < MOST_SUSPECTS && flow->suspects[bit] && flow->suspects[bit] != finding)
+        bit++;
+    if (finding && bit < MOST_SUSPECTS) {
+        flow->suspects[bit] = finding;
+        flow->scratch[0] |= (uint64_t)1 << (DOUBT_BITS + bit);
+    }
+}
+
+/* The program may have changed the source after the call, where the recording did not look. */
+static bool is_unchecked_upload(const struct data_flow *flow, const struct turn *turn) {
+    const struct effect *source = &turn->effects->source;
+    return turn->call->function->operation == OP_COPY && !source->memory &&
+           !call_number(turn->call, ROLE_BLOCKING) &&
+           region_size(&source->region) > MAX(flow->checked_bytes, HOST_CHECKED_BYTES);
+}
+
 static void apply(void *context, struct byte_walk *walk) {
     struct data_flow *flow = context;
     const struct effects *effects = walk->turn->effects;
@@ -145,6 +172,8 @@ static void apply(void *context, struct byte_walk *walk) {
     }
     if (effects->kernel)
         add_kernel(flow, effects->kernel);
+    add_suspect(flow, walk->turn->call->id);
+    flow->scratch[0] |= is_unchecked_upload(flow, walk->turn) ? DOUBT_HOST_MEMORY | DOUBT_UNCHECKED : 0;
     EACH_EFFECT (effect, effects)
         if (effect->access & ACCESS_WRITE)
             scatter(flow, walk, &effect->region, effect->certain && region_is_linear(&effect->region));
@@ -161,6 +190,7 @@ struct data_flow *data_flow_start(struct trace *trace, bool as_run) {
                           sizeof(char *));
     if (flow->names.failed)
         message_out_of_memory();
+    flow->checked_bytes = trace_options(trace) & OPTION_WATCH_HOST_MEMORY ? UINT64_MAX : HOST_CHECKED_BYTES;
     flow->words = 2 + BUFFER_COUNT(&flow->names, char *) / 64;
     flow->later = (struct byte_seeker){trace, flow->words * sizeof(uint64_t), apply, .context = flow};
     flow->results = flow->later;
@@ -191,6 +221,7 @@ static const struct byte_walk *gather_result(struct data_flow *flow, const struc
     if (!is_known)
         return NULL;
     gather(flow, walk, effect);
+    add_suspect(flow, result->call);
     if (result->role == DATA_SNAPSHOT) {
         add_kernel(flow, walk->turn->effects->kernel);
         EACH_EFFECT (input, walk->turn->effects)
@@ -233,6 +264,21 @@ bool data_flow_list_unread(const struct data_flow *flow, struct remarks *kernels
         if (!(flow->read[1 + bit / 64] >> bit % 64 & 1))
             remarks_add(kernels, BUFFER_ITEMS(&flow->names, char *)[bit], 0);
     return flow->names.size && !flow->read_count;
+}
+
+const struct finding *data_flow_suspect(struct trace *trace, const struct table *involved,
+                                        const struct data *result) {
+    struct data_flow *flow = data_flow_start(trace, false);
+    const struct finding *found = NULL;
+    struct effect effect;
+    flow->involved = involved;
+    gather_result(flow, result, &effect);
+    for (size_t bit = 0; bit < MOST_SUSPECTS; bit++)
+        if ((flow->scratch[0] >> (DOUBT_BITS + bit) & 1) &&
+            (!found || flow->suspects[bit]->severity < found->severity))
+            found = flow->suspects[bit];
+    data_flow_end(flow);
+    return found;
 }
 
 uint64_t data_flow_first_reader(struct trace *trace, uint64_t memory) {

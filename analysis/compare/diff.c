@@ -112,7 +112,7 @@ static bool compare_outputs(struct diff *diff, uint64_t call, uint64_t other, bo
 }
 
 static void add_reason(struct diff *diff, const char *text, uint64_t call) {
-    remarks_add(&diff->judgement->findings.reasons, text, call);
+    remarks_add(&diff->judgement->outcome.reasons, text, call);
 }
 
 static void compare_calls(struct diff *diff) {

@@ -15,6 +15,7 @@ enum cause {
     CAUSE_INVALID_ACCESS,
     CAUSE_UNDEFINED, /* a simulator saw a kernel do something else that OpenCL forbids */
     CAUSE_PROBE,     /* the status of a call that failed in the reference, and that changes no result */
+    CAUSE_UNORDERED, /* two commands that nothing orders were shown to conflict */
     CAUSE_CRASH,
     CAUSE_HANG
 };
@@ -51,6 +52,9 @@ struct difference {
         uint64_t line;
     } place;    /* of that kernel */
     char *text; /* what happened, or more on a result's cause; may be NULL for a result */
+
+    const char *rule; /* of the finding of lint that it can rest on, or NULL */
+    uint64_t rule_call, rule_other_call;
 
     /* The rest is set where a result differs, which `deviation.count` tells. */
     bool in_snapshot;     /* so `launch` is the first to go wrong, not just the last that could write */

@@ -25,6 +25,7 @@ static const struct {
               [CAUSE_INVALID_ACCESS] = {"invalid_access", VERDICT_DIFFER},
               [CAUSE_UNDEFINED] = {"undefined_behaviour", VERDICT_DIFFER},
               [CAUSE_PROBE] = {"status", VERDICT_DIFFER},
+              [CAUSE_UNORDERED] = {"unordered", VERDICT_DIFFER},
               [CAUSE_CRASH] = {"crash", VERDICT_CRASHED},
               [CAUSE_HANG] = {"hang", VERDICT_HUNG}};
 
@@ -43,25 +44,25 @@ static void difference_free(struct difference *difference) {
     free(difference->argument_name);
 }
 
-void findings_clear(struct findings *findings) {
-    for (size_t i = 0; i < BUFFER_COUNT(&findings->spreads, struct spread); i++)
-        free(BUFFER_ITEMS(&findings->spreads, struct spread)[i].kernel);
+void outcome_clear(struct outcome *outcome) {
+    for (size_t i = 0; i < BUFFER_COUNT(&outcome->spreads, struct spread); i++)
+        free(BUFFER_ITEMS(&outcome->spreads, struct spread)[i].kernel);
     for (int side = 0; side < SIDES; side++)
-        free(findings->devices[side]);
-    buffer_free(&findings->spreads);
-    buffer_free(&findings->tolerance);
-    difference_free(&findings->first);
-    remarks_free(&findings->reasons);
-    remarks_free(&findings->differing_kernels);
-    remarks_free(&findings->varying_kernels);
-    remarks_free(&findings->unread_kernels);
-    *findings = (struct findings){.wanted_fill = {-1, -1}};
+        free(outcome->devices[side]);
+    buffer_free(&outcome->spreads);
+    buffer_free(&outcome->tolerance);
+    difference_free(&outcome->first);
+    remarks_free(&outcome->reasons);
+    remarks_free(&outcome->differing_kernels);
+    remarks_free(&outcome->varying_kernels);
+    remarks_free(&outcome->unread_kernels);
+    *outcome = (struct outcome){.wanted_fill = {-1, -1}};
 }
 
 struct judgement *judgement_new(void) {
     struct judgement *judgement = message_allocate(sizeof *judgement);
-    findings_clear(&judgement->findings);
-    remarks_add(&judgement->findings.reasons, "no results were compared", 0);
+    outcome_clear(&judgement->outcome);
+    remarks_add(&judgement->outcome.reasons, "no results were compared", 0);
     return judgement;
 }
 
@@ -73,7 +74,7 @@ void judgement_free(struct judgement *judgement) {
     for (int side = 0; side < SIDES; side++)
         free(judgement->parting.texts[side]);
     buffer_free(&judgement->kernel_times);
-    findings_clear(&judgement->findings);
+    outcome_clear(&judgement->outcome);
     remarks_free(&judgement->reasons);
     remarks_free(&judgement->adaptations);
     remarks_free(&judgement->failures);
@@ -85,7 +86,7 @@ void judgement_free(struct judgement *judgement) {
 int judgement_wanted_fill(const struct judgement *judgement, bool for_reference) {
     return judgement_verdict(judgement) > VERDICT_DIFFER
                ? -1
-               : judgement->findings.wanted_fill[for_reference ? REFERENCE : TESTED];
+               : judgement->outcome.wanted_fill[for_reference ? REFERENCE : TESTED];
 }
 
 void judgement_add_reason(struct judgement *judgement, const char *why_incomplete) {
@@ -124,7 +125,7 @@ void judgement_add_failure(struct judgement *judgement, enum cause cause, uint64
 
 const struct difference *judgement_first_difference(const struct judgement *judgement) {
     const struct difference *failure = judgement->failure.text ? &judgement->failure : NULL,
-                            *result = judgement->findings.differing ? &judgement->findings.first : NULL;
+                            *result = judgement->outcome.differing ? &judgement->outcome.first : NULL;
     return result && (!failure || comes_first(result->cause, result->call, failure)) ? result : failure;
 }
 
@@ -132,7 +133,7 @@ enum verdict judgement_verdict(const struct judgement *judgement) {
     const struct difference *first = judgement_first_difference(judgement);
     if (first)
         return CAUSES[first->cause].verdict;
-    return remarks_count(&judgement->reasons) || remarks_count(&judgement->findings.reasons)
+    return remarks_count(&judgement->reasons) || remarks_count(&judgement->outcome.reasons)
                ? VERDICT_INCOMPLETE
                : VERDICT_MATCH;
 }

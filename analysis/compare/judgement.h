@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/compare/difference.h"
-#include "analysis/compare/remarks.h"
 #include "analysis/compare/request.h"
+#include "analysis/remarks.h"
 
 /* All that a replay or a diff found, and the verdict that follows from it. Texts come from the traces as they
  * are, so escape them. */
@@ -30,7 +30,7 @@ struct spread {
 };
 
 /* What a comparison replaces. */
-struct findings {
+struct outcome {
     char *devices[SIDES];
     struct buffer tolerance;
     bool isolated, repeated;
@@ -39,11 +39,15 @@ struct findings {
     struct remarks reasons, differing_kernels, varying_kernels;
     struct remarks unread_kernels; /* whose output reached no compared result */
     struct buffer spreads;         /* struct spread */
+    struct data
+        excused; /* the first result that differs with no kernel to blame for it, if its call is not 0 */
+    bool same_kernels; /* these two are as in struct compare_request */
+    bool against_recording;
     int wanted_fill[SIDES];
 };
 
 struct judgement {
-    struct findings findings;
+    struct outcome outcome;
     struct remarks reasons, adaptations;
     struct difference failure; /* the gravest and earliest, if `failures` */
     struct remarks failures;
@@ -93,5 +97,5 @@ static inline const struct parting *judgement_parting(const struct judgement *ju
     return parting->texts[REFERENCE] || parting->texts[TESTED] ? parting : NULL;
 }
 
-/* Empties the findings for another comparison. */
-void findings_clear(struct findings *findings);
+/* Empties the outcome for another comparison. */
+void outcome_clear(struct outcome *outcome);

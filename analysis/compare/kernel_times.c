@@ -24,7 +24,7 @@ static double duration_of(struct trace *run, int64_t call) {
     return (double)timing.end - (double)timing.start;
 }
 
-void kernel_times_measure_spread(struct findings *findings, const struct compare_request *request) {
+void kernel_times_measure_spread(struct outcome *outcome, const struct compare_request *request) {
     struct database *database = &request->calls->database;
     size_t count = request->tested.count;
     double *totals = message_allocate(count * sizeof *totals);
@@ -45,7 +45,7 @@ void kernel_times_measure_spread(struct findings *findings, const struct compare
         spread.least_ns = totals[0];
         spread.median_ns = (totals[(count - 1) / 2] + totals[count / 2]) / 2;
         spread.most_ns = totals[count - 1];
-        buffer_append(&findings->spreads, &spread, sizeof spread);
+        buffer_append(&outcome->spreads, &spread, sizeof spread);
     }
     free(totals);
 }

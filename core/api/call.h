@@ -22,6 +22,7 @@ struct call {
     bool returned;
     cl_int status;
     int64_t start, end; /* nanoseconds */
+    uint64_t site;      /* where the program made it, or 0 */
     struct value inputs[API_MAX_PARAMETERS];
     struct value outputs[OUTPUT_COUNT];
 };

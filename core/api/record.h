@@ -67,6 +67,18 @@ static inline bool data_is_output(uint64_t role) {
 /* A third makes NaNs, which show even where a kernel multiplies what it reads by zero. */
 #define FILL_NAN 0xFF
 
+/* What the hashes of the host's memory have shown. The numbers are stored in traces. */
+enum host_change {
+    HOST_CHANGED_SOURCE,  /* of the earlier call, a non-blocking upload, before the program could know it had
+                             ended */
+    HOST_CHANGED_POINTER, /* CL_MEM_USE_HOST_PTR memory, since the earlier call */
+    HOST_CHANGED_MIRROR,  /* the array that the earlier call uploaded from, or read into */
+    HOST_SENT_MIRROR      /* the call uploads such an array, as the earlier call found it */
+};
+
+/* Of a larger range, a recording without watch_host_memory checks this many bytes. */
+#define HOST_CHECKED_BYTES ((uint64_t)64 << 10)
+
 /* Facts that are not calls. Each is one row, whose columns are listed here. */
 enum note {
     NOTE_GAP,         /* call, reason */
@@ -86,6 +98,8 @@ enum note {
     NOTE_ELIDED,      /* call, memory, bytes left out, reason */
     NOTE_HOST_HELD,   /* a read, and the two halves of the hash of its destination's chunk hashes before it */
     NOTE_HOST_ADDRESS, /* a transfer, and its pointers to a source and to a destination on the host */
+    NOTE_HOST_CHANGE,  /* the call that noticed it, enum host_change, an earlier call, memory, offset in it,
+                          bytes */
     NOTE_PARSED,       /* build, version, its source facts: only from one trace to another */
     NOTE_COUNT
 };

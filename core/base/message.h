@@ -8,6 +8,13 @@
 
 enum exit_status { EXIT_MATCH, EXIT_DIFFER, EXIT_TROUBLE, EXIT_INCOMPLETE };
 
+/* The status of several jobs together. */
+static inline enum exit_status message_worse(enum exit_status a, enum exit_status b) {
+    static const int RANKS[] = {
+        [EXIT_MATCH] = 0, [EXIT_INCOMPLETE] = 1, [EXIT_DIFFER] = 2, [EXIT_TROUBLE] = 3};
+    return RANKS[a] > RANKS[b] ? a : b;
+}
+
 /* Prints "cltape: " and the message. */
 void message_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -318,7 +318,7 @@ static void add_host_call(struct order *order, const struct call *call, uint64_t
         drop(command);
     } else if (function->operation == OP_RETAIN || function->operation == OP_RELEASE) {
         count_reference(order, event, function->operation == OP_RETAIN);
-    } else if (event && call_shows_ended(call)) {
+    } else if (event && !order->ignores_polls && call_shows_ended(call)) {
         add_news(order, event, returned);
     }
 }
@@ -344,6 +344,7 @@ void order_add(struct order *order, const struct objects *objects, const struct 
 void order_release_all(struct order *order) {
     struct command *event;
     forget_last_call(order);
+    deliver_news(order, UINT64_MAX);
     for (size_t cursor = 0; order->unset_user_events && (event = table_next(&order->events, &cursor));)
         set_user_event(order, event, true);
     sort_released(order);

@@ -82,7 +82,7 @@ static bool enter(struct stream *stream, uint64_t id, const struct record_entry 
     call->start = entry->start;
     call->returned = false;
     memset(call->outputs, 0, sizeof call->outputs);
-    open->call.site = entry->site;
+    call->site = entry->site;
     open->call.inputs = value_bytes(buffer_text(&open->encoded), open->encoded.size);
     open->call.outputs = VALUE_OF_NULL;
     if (!values_decode(open->encoded.data, open->encoded.size, call->inputs, call->function->count,

@@ -7,7 +7,6 @@
 /* A call that has been entered. */
 struct stream_call {
     struct call call;
-    uint64_t site;
     uint64_t overlap;             /* how many later calls were entered before it returned */
     struct value inputs, outputs; /* as encoded */
 };

@@ -21,7 +21,8 @@ enum option_flag {
     OPTION_MAX_SIZE = 1 << 11,
     OPTION_NO_DATA = 1 << 12,
     OPTION_NO_DEVICE_TIMING = 1 << 13,
-    OPTION_FORCE = 1 << 14
+    OPTION_FORCE = 1 << 14,
+    OPTION_WATCH_HOST_MEMORY = 1 << 15
 };
 
 struct options {

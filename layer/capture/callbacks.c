@@ -21,6 +21,7 @@ static struct thread enter(const struct callback *callback, cl_int status) {
     thread.addition = NULL;
     struct value inputs[] = {value_number(callback->registered_by), value_number((uint32_t)status)};
     if (callback->registered_by && invocation_begin_pseudo(&invocation, API_callback, inputs)) {
+        thread.call = invocation.call.id;
         pending_reads_settle_from_outside();
         invocation_end_pseudo(&invocation);
     }

@@ -8,6 +8,8 @@
 #include "layer/capture/events.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/host_copies.h"
+#include "layer/capture/host_mirrors.h"
+#include "layer/capture/host_pointers.h"
 #include "layer/capture/kernels.h"
 #include "layer/capture/mappings.h"
 #include "layer/capture/memories.h"
@@ -16,14 +18,21 @@
 #include "layer/capture/programs.h"
 #include "layer/capture/queues.h"
 #include "layer/capture/transfers.h"
+#include "layer/capture/upload_sources.h"
 #include "layer/transport/live_model.h"
 
 static void count_reference(struct invocation *invocation) {
     const struct api_function *function = invocation->call.function;
     struct object *object = invocation_subject(invocation);
     int change = function->operation == OP_RETAIN ? 1 : -1;
-    if (object && atomic_fetch_add(&object->references, change) == -change && object->type == OBJECT_EVENT)
+    if (!object || atomic_fetch_add(&object->references, change) != -change)
+        return;
+    if (object->type == OBJECT_EVENT) {
         events_released(object);
+    } else if (object->type == OBJECT_MEMORY) {
+        host_pointers_released(&object->memory.shape);
+        host_mirrors_drop(object->id);
+    }
 }
 
 /* By function, where one has hooks of its own, and otherwise by operation. */
@@ -88,6 +97,9 @@ void hooks_forget(void) {
     builds_forget();
     devices_forget();
     host_copies_forget();
+    host_pointers_forget();
+    host_mirrors_forget();
+    upload_sources_forget();
     call_sites_forget();
     live_model_forget();
 }

@@ -5,6 +5,8 @@
 #include "layer/capture/allocations.h"
 #include "layer/capture/arguments.h"
 #include "layer/capture/fine_grained.h"
+#include "layer/capture/host_mirrors.h"
+#include "layer/capture/host_pointers.h"
 #include "layer/capture/snapshots.h"
 #include "layer/transport/channel.h"
 
@@ -156,13 +158,20 @@ static struct object *object_of(const struct effect *effect) {
 
 void kernels_before_launch(struct invocation *invocation) {
     invocation->needs_event = layer_wants(OPTION_SNAPSHOTS);
-    if (!fine_grained_any())
+    if (!fine_grained_any() && !host_pointers_any() && !layer_wants(OPTION_WATCH_HOST_MEMORY))
         return;
     struct effects effects = {0};
     struct object *pointed_to;
     find_effects(invocation, &effects);
-    EACH_EFFECT (effect, &effects)
+    EACH_EFFECT (effect, &effects) {
         fine_grained_before_use(invocation, object_of(effect));
+        if (effect->access & ACCESS_READ)
+            host_pointers_check(invocation, effect->memory);
+        if ((effect->access & ACCESS_READ) && layer_wants(OPTION_WATCH_HOST_MEMORY))
+            host_mirrors_check(invocation->call.id, effect->memory);
+        invocation->needs_event |= (effect->access & ACCESS_WRITE) &&
+                                   (effect->memory->flags & CL_MEM_USE_HOST_PTR) && host_pointers_any();
+    }
     for (uint64_t cursor = 0; (pointed_to = fine_grained_next_pointed_to(&cursor));)
         fine_grained_before_use(invocation, pointed_to); /* which may show pointers to more */
     effects_free(&effects);
@@ -170,14 +179,17 @@ void kernels_before_launch(struct invocation *invocation) {
 
 void kernels_launched(struct invocation *invocation) {
     bool takes_snapshots = layer_wants(OPTION_SNAPSHOTS) && layer_takes_data();
-    if (!invocation->event || !(takes_snapshots || fine_grained_any()))
+    if (!invocation->event || !(takes_snapshots || fine_grained_any() || host_pointers_any()))
         return;
     struct effects effects = {0};
     struct object *pointed_to;
     find_effects(invocation, &effects);
-    EACH_EFFECT (effect, &effects)
+    EACH_EFFECT (effect, &effects) {
         if (effect->access & (ACCESS_WRITE | ACCESS_ASSUMED))
             fine_grained_written_by(invocation, object_of(effect));
+        if (effect->access & ACCESS_WRITE)
+            host_pointers_written(invocation, effect->memory);
+    }
     for (uint64_t cursor = 0; (pointed_to = fine_grained_next_pointed_to(&cursor));)
         fine_grained_written_by(invocation, pointed_to);
     EACH_EFFECT (effect, &effects)

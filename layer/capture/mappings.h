@@ -11,6 +11,8 @@ struct open_map {
     struct object *memory;
     const char *pointer;
     struct region in_object, on_host;
+    bool is_late;             /* its unmap is a late upload */
+    struct host_write *write; /* see host_pointers.h */
 };
 
 /* Takes over `map`, which is from malloc. */

@@ -4,6 +4,7 @@
 #include "layer/capture/allocations.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/host_copies.h"
+#include "layer/capture/host_pointers.h"
 #include "layer/capture/image_arrays.h"
 #include "layer/capture/payloads.h"
 #include "layer/capture/readable.h"
@@ -55,6 +56,8 @@ static void take_initial_contents(const struct invocation *invocation, const str
     }
     image_arrays_correct(invocation, memory, &initial.src);
     host_copies_note(&initial.src, host);
+    if ((shape->flags & CL_MEM_USE_HOST_PTR) && layer_takes_data())
+        host_pointers_created(invocation, shape, host, region_span(&initial.src));
     payloads_begin(&taking, &initial.src, host, layer_takes_data());
     payloads_end(&taking,
                  &(struct data){invocation->call.id, DATA_INPUT, 0, shape->id, 0, 0, (uintptr_t)host});

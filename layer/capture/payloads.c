@@ -1,5 +1,6 @@
 #include "layer/capture/payloads.h"
 
+#include "layer/capture/host_mirrors.h"
 #include "layer/capture/readable.h"
 #include "layer/transport/channel.h"
 #include "layer/transport/live_model.h"
@@ -61,6 +62,10 @@ void payloads_end(struct taking *taking, const struct data *data) {
     if (data && whole) {
         *taking->record = *data;
         taking->record->size = region_size(&taking->region);
+        if (layer_wants(OPTION_WATCH_HOST_MEMORY) && data->memory &&
+            (data->role == DATA_INPUT || data->role == DATA_RESULT) &&
+            data->address == (uintptr_t)taking->base + taking->region.offset)
+            host_mirrors_transferred(data, &taking->region, taking->base);
         if (taking->sends)
             channel_send(RECORD_DATA, taking->record, size);
         else

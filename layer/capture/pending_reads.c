@@ -162,7 +162,7 @@ static cl_int status_of(const struct item *item) {
 }
 
 static void take(const struct pending_read *what, cl_int status) {
-    if (what->allocation)
+    if (what->ended)
         what->ended(what);
     else if (status == CL_COMPLETE && what->data.call && layer_takes_data() &&
              (what->private ||

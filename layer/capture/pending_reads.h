@@ -14,10 +14,10 @@ struct pending_read {
     const char *base;
     bool private; /* `base` is the layer's own, from malloc, and is freed afterwards */
 
-    /* If set, the region is this fine-grained allocation, which the command may write. Nothing is taken:
-     * `ended` is called instead. */
-    struct object *allocation;
-    void (*ended)(const struct pending_read *pending);
+    struct object
+        *allocation; /* if set, the region is this fine-grained allocation, which the command may write */
+    void (*ended)(const struct pending_read *pending); /* if set, nothing is taken: this is called instead */
+    void *context;
 };
 
 /* Holds the event, which the caller may release. It is of a command on the call's queue, and a call adds its

@@ -5,6 +5,8 @@
 #include "layer/capture/delayed_reads.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/host_copies.h"
+#include "layer/capture/host_mirrors.h"
+#include "layer/capture/host_pointers.h"
 #include "layer/capture/image_arrays.h"
 #include "layer/capture/late_uploads.h"
 #include "layer/capture/mappings.h"
@@ -12,6 +14,7 @@
 #include "layer/capture/payloads.h"
 #include "layer/capture/pending_reads.h"
 #include "layer/capture/readable.h"
+#include "layer/capture/upload_sources.h"
 #include "layer/transport/channel.h"
 
 #include <stdlib.h>
@@ -23,7 +26,7 @@ struct moving {
     struct object *src, *dst; /* NULL for the host */
     const char *host;
     struct taking taking; /* of an upload, if it has begun */
-    bool is_late;
+    bool is_late, watches_source;
 };
 
 static struct object *side(const struct invocation *invocation, enum api_role role) {
@@ -68,7 +71,9 @@ static void before_upload(struct invocation *invocation, struct moving *m) {
     /* Behind a user event, programs do fill the source after the call. */
     bool late = awaited(source, m->host), gated = layer.unset_user_events > 0;
     m->is_late = (late || (gated && !blocking)) && layer_takes_data() && region_size(source);
-    invocation->needs_event |= m->is_late;
+    m->watches_source = !blocking && !m->is_late && layer_takes_data() &&
+                        !host_pointers_hold(m->host + source->offset, region_span(source));
+    invocation->needs_event |= m->is_late || m->watches_source;
     if (late || gated || !(minimizes || (large && layer_takes_data())) || !looks_valid(invocation, m))
         return;
     payloads_begin(&m->taking, source, m->host, layer_takes_data());
@@ -99,6 +104,15 @@ static void before_download(struct invocation *invocation, const struct moving *
     }
 }
 
+static void watch_host_pointers(struct invocation *invocation, const struct moving *m) {
+    bool discards = invocation->call.function->operation == OP_MAP &&
+                    (invocation_word(invocation, ROLE_FLAGS) & CL_MAP_WRITE_INVALIDATE_REGION);
+    if (m->src && !discards)
+        host_pointers_check(invocation, &m->src->memory.shape);
+    invocation->needs_event |=
+        m->dst && (m->dst->memory.shape.flags & CL_MEM_USE_HOST_PTR) && host_pointers_any();
+}
+
 void transfers_before(struct invocation *invocation) {
     const struct call *call = &invocation->call;
     enum api_operation operation = call->function->operation;
@@ -118,6 +132,11 @@ void transfers_before(struct invocation *invocation) {
     struct region *on_host = m->dst ? &m->transfer.src : &m->transfer.dst;
     if (m->host && (m->dst || m->src))
         image_arrays_correct(invocation, m->dst ? m->dst : m->src, on_host);
+    watch_host_pointers(invocation, m);
+    if (m->host && !m->dst)
+        upload_sources_excuse(m->host + on_host->offset, region_span(on_host));
+    if (m->host && !m->dst && !invocation_word(invocation, ROLE_BLOCKING))
+        host_mirrors_drop_at(m->host + on_host->offset, region_span(on_host));
     if (m->host && m->dst)
         before_upload(invocation, m);
     else if (m->host)
@@ -166,6 +185,8 @@ static void after_map(struct invocation *invocation, const struct moving *m) {
                             &map->on_host, map->pointer),
                     &map->on_host, map->pointer);
     host_copies_store_addresses(map->call, NULL, map->pointer);
+    map->write = host_pointers_mapped(&m->src->memory.shape,
+                                      region_size(&map->in_object) == m->src->memory.shape.size);
     mappings_add(map);
 }
 
@@ -178,6 +199,9 @@ static void after_upload(struct invocation *invocation, struct moving *m) {
         late_uploads_take(invocation, data, m->dst, &m->transfer.dst);
     else if (layer_takes_data())
         payloads_take(data, source, m->host);
+    if (m->watches_source && invocation->event && readable_ends(source, m->host))
+        upload_sources_watch(invocation, &data, m->host + source->offset,
+                             region_is_linear(source) ? region_size(source) : source->width);
     if (fine_grained_any() && m->dst->memory.allocation && region_is_linear(source) &&
         readable_ends(source, m->host))
         fine_grained_find_pointers(m->host + source->offset, region_size(source));
@@ -206,6 +230,13 @@ void transfers_after(struct invocation *invocation) {
                 data_of(m->src ? call->id : 0, DATA_RESULT, &m->transfer.src, &m->transfer.dst, m->host),
                 &m->transfer.dst, m->host);
         fine_grained_written_by(invocation, m->dst);
+        if (m->dst)
+            host_pointers_written(invocation, &m->dst->memory.shape);
+        else if (m->host)
+            host_pointers_written_at(invocation, m->host + m->transfer.dst.offset,
+                                     region_span(&m->transfer.dst));
+        if (m->dst && !m->host)
+            host_mirrors_drop(m->dst->id);
         if (m->dst && m->dst->memory.allocation && invocation_word(invocation, ROLE_BLOCKING))
             pending_reads_settle();
     }
@@ -221,14 +252,15 @@ void transfers_before_unmap(struct invocation *invocation) {
         id ? mappings_take(id, invocation_pointer(invocation, ROLE_MAPPING)) : NULL;
     if (!map)
         return;
+    invocation->needs_event = map->write;
     /* A map that has not ended gave the program nothing to read or write. */
     if (awaited(&map->on_host, map->pointer) &&
         pending_reads_cancel(map->call, &map->on_host, map->pointer) && !awaited(&map->on_host, map->pointer))
         return;
     if (map->flags == CL_MAP_READ || map->memory->memory.fine_grained || !layer_takes_data())
         return;
-    invocation->needs_event = pending_reads_writes(&map->on_host, map->pointer); /* for a late upload */
-    if (!invocation->needs_event)
+    invocation->needs_event |= map->is_late = pending_reads_writes(&map->on_host, map->pointer);
+    if (!map->is_late)
         payloads_take(data_of_unmap(invocation, map), &map->on_host, map->pointer);
     if (fine_grained_any() && map->memory->memory.allocation)
         fine_grained_find_pointers(map->pointer, map->on_host.width);
@@ -240,9 +272,13 @@ void transfers_unmapped(struct invocation *invocation) {
         mappings_add(map);
         return;
     }
-    if (map)
-        host_copies_store_addresses(invocation->call.id, map->pointer, NULL);
-    if (map && invocation->needs_event)
+    if (!map)
+        return;
+    host_copies_store_addresses(invocation->call.id, map->pointer, NULL);
+    upload_sources_excuse(map->pointer, region_span(&map->on_host));
+    host_mirrors_drop_at(map->pointer, region_span(&map->on_host));
+    host_pointers_unmapped(invocation, map->write);
+    if (map->is_late)
         late_uploads_take(invocation, data_of_unmap(invocation, map), map->memory, &map->in_object);
     free(map);
 }

@@ -62,6 +62,7 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     arguments_capture(&invocation);
     invocation_send_entry(&invocation, can_be_at_fault(function) ? call_sites_note(site) : 0);
 
+    thread.call = call->id;
     bool syncs = (function->flags & API_SYNC) || invocation_word(&invocation, ROLE_BLOCKING);
     if (syncs && (function->operation == OP_RELEASE || function->operation == OP_QUERY))
         command_events_collect(); /* held events would keep objects alive, and show in their counts */
@@ -86,6 +87,7 @@ static uint64_t record(const struct api_function *function, void *target, uint64
         command_events_enqueued(&invocation);
     if (function->returns >= RETURNS_HANDLE && function->operation != OP_BUILD)
         arguments_capture_result(&invocation);
+    thread.call = call->id; /* a callback may have made others */
     if (syncs)
         pending_reads_settle();
     if (hooks->after)
@@ -116,6 +118,7 @@ uint64_t intercept(const struct api_function *function, void *target, uint64_t *
         return function->invoke(target, words);
     int error = errno;
     thread.inside = true;
+    thread.caller_frame = (uintptr_t)words;
     uint64_t result = record(function, target, words, site, &error);
     thread.inside = false;
     errno = error;

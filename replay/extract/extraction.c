@@ -57,8 +57,8 @@ static void complete(struct holding *holding, uint64_t size, const unsigned char
 
 static bool explain_stop(const struct pass_report *report, const struct piece *piece, struct error *error) {
     const char *why = report->message;
-    for (size_t i = 0; !*why && i < report->finding_count; i++)
-        why = report->findings[i].kind == FINDING_ADAPTATION ? why : report->findings[i].text;
+    for (size_t i = 0; !*why && i < report->note_count; i++)
+        why = report->notes[i].kind == PASS_NOTE_ADAPTATION ? why : report->notes[i].text;
     return error_set(
         error, "the recording lacks the contents of %s, and a replay on %s stops at call %" PRIu64 ": %s",
         memory_name(piece->root.kind, piece->root.id).text, report->device, (uint64_t)report->call,

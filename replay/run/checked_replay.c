@@ -67,24 +67,24 @@ static void add_failure(struct judgement *judgement, struct trace *trace, enum c
     free(kernel);
 }
 
-static bool has_finding(const struct pass_report *report, const struct finding *finding) {
-    for (size_t i = 0; report && i < report->finding_count; i++)
-        if (report->findings[i].call == finding->call && !strcmp(report->findings[i].text, finding->text))
+static bool has_note(const struct pass_report *report, const struct pass_note *note) {
+    for (size_t i = 0; report && i < report->note_count; i++)
+        if (report->notes[i].call == note->call && !strcmp(report->notes[i].text, note->text))
             return true;
     return false;
 }
 
 /* `other` is the other side's report, if there is one: a status that both devices give is no difference. */
-static void add_findings(struct judgement *judgement, struct trace *trace, const struct pass_report *report,
-                         const struct pass_report *other, bool is_reference) {
+static void add_notes(struct judgement *judgement, struct trace *trace, const struct pass_report *report,
+                      const struct pass_report *other, bool is_reference) {
     struct buffer text = {0};
-    for (const struct finding *f = report->findings; f < report->findings + report->finding_count; f++) {
+    for (const struct pass_note *f = report->notes; f < report->notes + report->note_count; f++) {
         buffer_clear(&text);
         buffer_printf(&text, "%s%s", is_reference ? "on the reference device: " : "", f->text);
-        if (f->kind == FINDING_ADAPTATION)
+        if (f->kind == PASS_NOTE_ADAPTATION)
             judgement_add_adaptation(judgement, text.data);
-        else if (f->kind == FINDING_REASON ||
-                 ((f->cause == CAUSE_STATUS || f->cause == CAUSE_PROBE) && has_finding(other, f)))
+        else if (f->kind == PASS_NOTE_REASON ||
+                 ((f->cause == CAUSE_STATUS || f->cause == CAUSE_PROBE) && has_note(other, f)))
             judgement_add_reason(judgement, text.data);
         else
             add_failure(judgement, trace, f->cause, f->call, f->launch, text.data);
@@ -215,6 +215,7 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
     tested->timings |= request->repeat > 1;
     tested->snapshots |= request->repeat > 1;
     tested->runs_nothing = trace_options(trace) & OPTION_NO_DATA;
+    replay->takes_turns = tested->snapshots || lookup_has_payloads(trace, DATA_SNAPSHOT);
     if (!(tested->folder = scratch_folder(&error)))
         return !message_fail("%s", error.text);
     *reference = (struct pass_settings){.trace = tested->trace,
@@ -237,10 +238,9 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
         return false;
     const struct pass_report *other = request->against ? first_of(&replay->reference)->report : NULL;
     for (size_t i = 0; i == 0 || i < request->repeat; i++)
-        add_findings(replay->judgement, trace, first_of(&replay->tested)[i].report, other, false);
+        add_notes(replay->judgement, trace, first_of(&replay->tested)[i].report, other, false);
     if (other)
-        add_findings(replay->judgement, trace, other, first_of(&replay->tested)->report, true);
-    comparison_locate_kernels(replay->judgement, trace);
+        add_notes(replay->judgement, trace, other, first_of(&replay->tested)->report, true);
     return true;
 }
 

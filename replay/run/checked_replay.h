@@ -16,6 +16,7 @@ struct checked_replay_request {
 struct checked_replay {
     struct buffer tested, reference; /* struct pass; the first is the one judged */
     struct judgement *judgement;
+    bool takes_turns; /* it waited for each launch, which hides a race between queues */
 };
 
 /* False if the job cannot be done, after saying why. */

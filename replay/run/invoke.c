@@ -1,6 +1,7 @@
 #include "replay/run/invoke.h"
 
 #include "replay/run/pending_commands.h"
+#include "replay/run/reversal.h"
 #include "replay/run/status_check.h"
 #include "replay/run/unaligned_buffers.h"
 
@@ -31,6 +32,7 @@ static void invoke_command(struct player *player, struct driver_call *current) {
     struct unaligned_uses uses = {0};
     if (call_number(call, ROLE_BLOCKING) && !player_may_wait(player))
         return;
+    reversal_before(player, current);
     unaligned_buffers_copy_in(player, current, &uses);
     if (call->function->positions[ROLE_EVENT] &&
         (call_has(call, ROLE_EVENT) ||
@@ -45,6 +47,7 @@ static void invoke_command(struct player *player, struct driver_call *current) {
         pending_commands_add(player,
                              &(struct pending_command){.command = timed, .timed = current->queue->device});
     unaligned_buffers_copy_back(player, current, &uses);
+    reversal_after(player, current);
     if (current->event && current->step->is_tracked)
         pending_commands_track(player, current->event);
     current->queue->as_queue.may_be_held |=

@@ -166,7 +166,8 @@ void launches_launch(struct player *player, struct driver_call *current) {
         refuse_local_size(player, current, rule);
     else if (refuses_local_size(current))
         adapt_local_size(player, current);
-    if (!status_check(player, current) || !current->needs_event || !current->event)
+    if (!status_check(player, current) || !current->needs_event || !current->event ||
+        player->settings->reversed.first)
         return;
     if (snapshots)
         for_each_effect(player, current, snapshot);

@@ -93,9 +93,9 @@ static void watch(pid_t child, const struct pass_settings *settings, struct pass
 static void make_safe(struct pass_report *report) {
     report->device[sizeof report->device - 1] = report->message[sizeof report->message - 1] = 0;
     report->stand_in_for[sizeof report->stand_in_for - 1] = 0;
-    report->finding_count = report->finding_count <= COUNT_OF(report->findings) ? report->finding_count : 0;
-    for (size_t i = 0; i < report->finding_count; i++)
-        report->findings[i].text[sizeof report->findings[i].text - 1] = 0;
+    report->note_count = report->note_count <= COUNT_OF(report->notes) ? report->note_count : 0;
+    for (size_t i = 0; i < report->note_count; i++)
+        report->notes[i].text[sizeof report->notes[i].text - 1] = 0;
 }
 
 bool pass_run(const struct pass_settings *settings, struct trace *trace, struct pass *pass,

@@ -6,10 +6,10 @@
 
 #include <stdatomic.h>
 
-enum finding_kind { FINDING_REASON, FINDING_ADAPTATION, FINDING_FAILURE };
+enum pass_note_kind { PASS_NOTE_REASON, PASS_NOTE_ADAPTATION, PASS_NOTE_FAILURE };
 
-struct finding {
-    enum finding_kind kind;
+struct pass_note {
+    enum pass_note_kind kind;
     enum cause cause;
     uint64_t call, launch;
     cl_int status; /* for CAUSE_STATUS */
@@ -27,10 +27,12 @@ struct pass_report {
     uint64_t last_call;                  /* if not 0, results after this call were not taken */
     bool same_device, varied;            /* `varied`: a kernel or a work size is not the recorded one */
     uint64_t moved_words, unmoved_words; /* of those that looked like pointers */
+    bool has_reversed;                   /* the pair of its settings ran the other way round */
+    uint64_t shared_bytes;               /* that both of them changed */
     struct driver_identity driver;
     char device[512];
     char stand_in_for[256]; /* the recorded device, if it is not here and nobody chose another */
     char message[16384];    /* why it was refused or ended early */
-    size_t finding_count;
-    struct finding findings[256];
+    size_t note_count;
+    struct pass_note notes[256];
 };

@@ -28,6 +28,11 @@ struct pass_settings {
     const struct changes *other_changes; /* those of the side that it is compared with, or NULL */
     const char *isolate_from;            /* a file whose snapshots replace each launch's outputs, or NULL */
     const struct probe *probe;           /* or NULL */
+    struct reversed_pair {
+        uint64_t first,
+            second; /* if not 0, the command of the first call is held until that of the second has ended */
+        uint64_t memory; /* the object in which to look for bytes that both change, or 0 */
+    } reversed;
     uint8_t fill;
     struct {
         uint64_t first, last; /* the objects with these ids get another fill */

@@ -19,31 +19,31 @@ struct live *player_add(struct player *player, enum api_object type, uint64_t id
     return live;
 }
 
-static void add(struct player *player, struct finding finding, const char *format, va_list arguments) {
+static void add(struct player *player, struct pass_note note, const char *format, va_list arguments) {
     enum { MOST_OF_A_KIND = 80 };
     struct pass_report *report = player->report;
     size_t of_this_kind = 0;
-    vsnprintf(finding.text, sizeof finding.text, format, arguments);
-    for (size_t i = 0; i < report->finding_count; i++) {
-        if (!strcmp(report->findings[i].text, finding.text))
+    vsnprintf(note.text, sizeof note.text, format, arguments);
+    for (size_t i = 0; i < report->note_count; i++) {
+        if (!strcmp(report->notes[i].text, note.text))
             return;
-        of_this_kind += report->findings[i].kind == finding.kind;
+        of_this_kind += report->notes[i].kind == note.kind;
     }
     if (of_this_kind < MOST_OF_A_KIND)
-        report->findings[report->finding_count++] = finding;
+        report->notes[report->note_count++] = note;
 }
 
 void player_adapted(struct player *player, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(player, (struct finding){.kind = FINDING_ADAPTATION}, format, arguments);
+    add(player, (struct pass_note){.kind = PASS_NOTE_ADAPTATION}, format, arguments);
     va_end(arguments);
 }
 
 void player_incomplete(struct player *player, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(player, (struct finding){.kind = FINDING_REASON}, format, arguments);
+    add(player, (struct pass_note){.kind = PASS_NOTE_REASON}, format, arguments);
     va_end(arguments);
 }
 
@@ -52,7 +52,7 @@ void player_failed(struct player *player, enum cause cause, uint64_t call, cl_in
     uint64_t launch = player->report->launch == call ? call : 0;
     va_list arguments;
     va_start(arguments, format);
-    add(player, (struct finding){FINDING_FAILURE, cause, call, launch, status, ""}, format, arguments);
+    add(player, (struct pass_note){PASS_NOTE_FAILURE, cause, call, launch, status, ""}, format, arguments);
     va_end(arguments);
 }
 

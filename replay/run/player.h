@@ -58,6 +58,11 @@ struct player {
     struct pending_commands *pending;
     struct relocations *relocations;
 
+    struct {
+        cl_event gate, first;
+        struct moment moment;
+        char *before; /* the second command */
+    } reversal;
     struct table maps;
     int simulator_log;
 };

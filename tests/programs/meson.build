@@ -33,7 +33,7 @@ test_programs = {
   ],
   'special': [
     'cached_binary', 'chain', 'chatter', 'die', 'faults', 'gl_refused', 'newest_loader', 'no_result',
-    'planted', 'fft', 'floats', 'from_file', 'launches', 'processes', 'random',
+    'planted', 'fft', 'floats', 'from_file', 'launches', 'mistakes', 'dependences', 'processes', 'random',
   ],
 }
 

@@ -100,6 +100,9 @@ static void put_difference(struct json out, const char *key, const struct differ
         json_null(out, "offset");
     }
     json_text(out, "message", difference->text);
+    json_text(out, "rule", difference->rule);
+    put_number_if(out, "rule_call", difference->rule_call, difference->rule_call);
+    put_number_if(out, "rule_other_call", difference->rule_other_call, difference->rule_other_call);
     if (difference->cause == CAUSE_DEPENDS_ON_UNWRITTEN) {
         put_number_if(out, "unwritten_memory", difference->unwritten_memory, difference->unwritten_memory);
         put_number_if(out, "unwritten_launch", difference->unwritten_launch, difference->unwritten_launch);
@@ -107,10 +110,10 @@ static void put_difference(struct json out, const char *key, const struct differ
     json_close(out, '}');
 }
 
-static void put_spreads(struct json out, const struct findings *findings) {
+static void put_spreads(struct json out, const struct outcome *outcome) {
     json_open(out, "timing_spread", '[');
-    for (size_t i = 0; i < BUFFER_COUNT(&findings->spreads, struct spread); i++) {
-        const struct spread *spread = &BUFFER_ITEMS(&findings->spreads, struct spread)[i];
+    for (size_t i = 0; i < BUFFER_COUNT(&outcome->spreads, struct spread); i++) {
+        const struct spread *spread = &BUFFER_ITEMS(&outcome->spreads, struct spread)[i];
         json_open(out, NULL, '{');
         json_text(out, "kernel", spread->kernel);
         json_number(out, "program", spread->program);
@@ -157,31 +160,31 @@ static void put_diff(struct json out, const struct judgement *judgement) {
 
 void judgement_json(struct buffer *text, const struct judgement *judgement) {
     struct json out = {text, .spaced = true};
-    const struct findings *findings = &judgement->findings;
+    const struct outcome *outcome = &judgement->outcome;
     const struct difference *first = judgement_first_difference(judgement);
     json_open(out, NULL, '{');
     json_text(out, "verdict", verdict_name(judgement_verdict(judgement)));
-    json_text(out, "device", findings->devices[TESTED]);
-    json_text(out, "reference_device", findings->devices[REFERENCE]);
+    json_text(out, "device", outcome->devices[TESTED]);
+    json_text(out, "reference_device", outcome->devices[REFERENCE]);
     json_text(out, "stand_in_for", judgement->stand_in_for);
-    json_text(out, "tolerance", buffer_text(&findings->tolerance));
-    json_number(out, "compared", findings->compared);
-    json_number(out, "differing", findings->differing);
-    json_number(out, "within_tolerance", findings->inexact);
-    json_number(out, "unwritten_bytes", findings->unwritten_bytes);
+    json_text(out, "tolerance", buffer_text(&outcome->tolerance));
+    json_number(out, "compared", outcome->compared);
+    json_number(out, "differing", outcome->differing);
+    json_number(out, "within_tolerance", outcome->inexact);
+    json_number(out, "unwritten_bytes", outcome->unwritten_bytes);
     if (first)
         put_difference(out, "first_difference", first);
-    if (findings->differing && first != &findings->first)
-        put_difference(out, "first_differing_result", &findings->first);
+    if (outcome->differing && first != &outcome->first)
+        put_difference(out, "first_differing_result", &outcome->first);
     put_remarks(out, "failures", &judgement->failures, NULL);
-    put_remarks(out, "reasons", &judgement->reasons, &findings->reasons);
+    put_remarks(out, "reasons", &judgement->reasons, &outcome->reasons);
     put_remarks(out, "adaptations", &judgement->adaptations, NULL);
-    put_remarks(out, "varying_kernels", &findings->varying_kernels, NULL);
-    put_remarks(out, "unread_kernels", &findings->unread_kernels, NULL);
-    if (findings->isolated)
-        put_remarks(out, "differing_kernels", &findings->differing_kernels, NULL);
-    if (findings->repeated)
-        put_spreads(out, findings);
+    put_remarks(out, "varying_kernels", &outcome->varying_kernels, NULL);
+    put_remarks(out, "unread_kernels", &outcome->unread_kernels, NULL);
+    if (outcome->isolated)
+        put_remarks(out, "differing_kernels", &outcome->differing_kernels, NULL);
+    if (outcome->repeated)
+        put_spreads(out, outcome);
     if (judgement->is_diff)
         put_diff(out, judgement);
     json_close(out, '}');

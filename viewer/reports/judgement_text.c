@@ -17,6 +17,7 @@ static const char *const EXPLANATIONS[] = {
     [CAUSE_INVALID_ACCESS] = "a kernel made an invalid memory access",
     [CAUSE_UNDEFINED] = "a kernel did what OpenCL leaves undefined",
     [CAUSE_PROBE] = "a status code differs",
+    [CAUSE_UNORDERED] = "two commands conflict, and nothing orders them",
     [CAUSE_CRASH] = "the run crashed",
     [CAUSE_HANG] = "the run hung"};
 
@@ -118,9 +119,9 @@ static void put_difference(struct buffer *out, const char *title, const struct d
         put_deviation(out, difference);
 }
 
-static void put_spreads(struct buffer *out, const struct findings *findings) {
-    for (size_t i = 0; i < BUFFER_COUNT(&findings->spreads, struct spread); i++) {
-        const struct spread *spread = &BUFFER_ITEMS(&findings->spreads, struct spread)[i];
+static void put_spreads(struct buffer *out, const struct outcome *outcome) {
+    for (size_t i = 0; i < BUFFER_COUNT(&outcome->spreads, struct spread); i++) {
+        const struct spread *spread = &BUFFER_ITEMS(&outcome->spreads, struct spread)[i];
         if (!i)
             buffer_printf(out, "\n%10s %10s %10s %10s  %s\n", "launches", "least", "median", "most",
                           "kernel");
@@ -181,41 +182,41 @@ static void put_verdict(struct buffer *out, const struct judgement *judgement) {
     buffer_puts(&line, verdict_name(judgement_verdict(judgement)));
     if (judgement->stand_in_for)
         buffer_printf(&line, ", on %s, which stands in for the recorded %s",
-                      judgement->findings.devices[TESTED], judgement->stand_in_for);
+                      judgement->outcome.devices[TESTED], judgement->stand_in_for);
     put_line(out, "verdict:", buffer_text(&line));
     buffer_free(&line);
 }
 
 void judgement_text(struct buffer *out, const struct judgement *judgement) {
-    const struct findings *findings = &judgement->findings;
+    const struct outcome *outcome = &judgement->outcome;
     const struct difference *first = judgement_first_difference(judgement);
-    put_line(out, "reference:", findings->devices[REFERENCE]);
-    put_line(out, "tested:", findings->devices[TESTED]);
-    put_line(out, "tolerance:", buffer_text(&findings->tolerance));
+    put_line(out, "reference:", outcome->devices[REFERENCE]);
+    put_line(out, "tested:", outcome->devices[TESTED]);
+    put_line(out, "tolerance:", buffer_text(&outcome->tolerance));
     put_remarks(out, "adapted:", &judgement->adaptations, SIZE_MAX);
-    put_spreads(out, findings);
+    put_spreads(out, outcome);
     put_kernel_times(out, judgement);
     if (first)
         put_difference(out, "First difference", first);
-    if (findings->differing && first != &findings->first)
-        put_difference(out, "First differing result", &findings->first);
+    if (outcome->differing && first != &outcome->first)
+        put_difference(out, "First differing result", &outcome->first);
     if (judgement_parting(judgement))
         put_parting(out, &judgement->parting);
 
     buffer_puts(out, "\n");
     if (remarks_count(&judgement->failures) > (first == &judgement->failure))
         put_remarks(out, "failed:", &judgement->failures, LISTED);
-    put_remarks(out, "differs:", &findings->differing_kernels, SIZE_MAX);
-    put_remarks(out, "varies:", &findings->varying_kernels, SIZE_MAX);
-    put_unread(out, &findings->unread_kernels);
+    put_remarks(out, "differs:", &outcome->differing_kernels, SIZE_MAX);
+    put_remarks(out, "varies:", &outcome->varying_kernels, SIZE_MAX);
+    put_unread(out, &outcome->unread_kernels);
     put_remarks(out, "unjudged:", &judgement->reasons, LISTED);
-    put_remarks(out, "unjudged:", &findings->reasons, LISTED);
-    buffer_printf(out, "%-11s%" PRIu64 " compared, %" PRIu64 " differing", "results:", findings->compared,
-                  findings->differing);
-    if (findings->inexact)
-        buffer_printf(out, ", %" PRIu64 " within the tolerance but not identical", findings->inexact);
-    if (findings->unwritten_bytes)
-        buffer_printf(out, "; %" PRIu64 " unwritten bytes left out", findings->unwritten_bytes);
+    put_remarks(out, "unjudged:", &outcome->reasons, LISTED);
+    buffer_printf(out, "%-11s%" PRIu64 " compared, %" PRIu64 " differing", "results:", outcome->compared,
+                  outcome->differing);
+    if (outcome->inexact)
+        buffer_printf(out, ", %" PRIu64 " within the tolerance but not identical", outcome->inexact);
+    if (outcome->unwritten_bytes)
+        buffer_printf(out, "; %" PRIu64 " unwritten bytes left out", outcome->unwritten_bytes);
     buffer_puts(out, "\n");
     put_verdict(out, judgement);
 }

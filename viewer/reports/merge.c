@@ -1,6 +1,7 @@
 #include "viewer/reports/merge.h"
 
 #include "schema/conclusions.h"
+#include "viewer/reports/findings.h"
 
 /* The declared types are kept, so that comparisons convert as they do in one trace. The index serves joins,
  * which are nearly all on the trace and a view's first column. */
@@ -39,6 +40,7 @@ static void merge_trace(struct database *merged, const char *path, bool first, c
     struct trace *trace = conclusions_open(path, &merged->error);
     if (!trace)
         return;
+    findings_define_view(trace, sql);
     struct database *source = &trace->database;
     sqlite3_stmt *views = DATABASE_QUERY(
         source, "SELECT name FROM temp.sqlite_schema WHERE type = 'view' AND name NOT GLOB 't_*'");

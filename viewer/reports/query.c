@@ -1,6 +1,7 @@
 #include "viewer/reports/query.h"
 
 #include "schema/conclusions.h"
+#include "viewer/reports/findings.h"
 #include "viewer/reports/merge.h"
 
 /* Refuses what sqlite3_stmt_readonly() lets through. */
@@ -55,6 +56,8 @@ bool query_print(char *const *paths, size_t count, const char *sql, enum rows_fo
                  struct error *error) {
     if (count == 1) {
         struct trace *trace = conclusions_open(paths[0], error);
+        if (trace)
+            findings_define_view(trace, sql);
         bool done = trace && run(&trace->database, sql, format, out, error);
         trace_close(trace);
         return done;

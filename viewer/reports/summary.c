@@ -1,8 +1,10 @@
 #include "viewer/reports/summary.h"
 
+#include "analysis/lint/lint.h"
 #include "schema/conclusions.h"
 #include "viewer/reports/imbalance.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 static const struct report_column FACTS[] = {
@@ -64,6 +66,16 @@ static const struct report_table ERRORS = {"errors",
                                             {"count", "count", UNIT_COUNT},
                                             {"function", "function", UNIT_TEXT},
                                             {"status", "status", UNIT_TEXT}}};
+
+static const struct report_table MISTAKES = {"lint_errors",
+                                             "Errors in the host program, which `cltape lint` explains",
+                                             true,
+                                             10,
+                                             {{"first_call", "first call", UNIT_COUNT},
+                                              {"count", "count", UNIT_COUNT},
+                                              {"rule", "rule", UNIT_TEXT},
+                                              {"file", "file", UNIT_TEXT},
+                                              {"line", "line", UNIT_COUNT}}};
 
 static const struct report_table LEAKS = {"leaks",
                                           "Never released",
@@ -171,8 +183,21 @@ static void report_unfinished(struct report *report, const struct report_table *
     report_end_table(report);
 }
 
+static void report_mistakes(struct report *report, const struct findings *findings) {
+    report_begin_table(report, &MISTAKES);
+    EACH_FINDING (item, findings) {
+        const struct finding *f = *item;
+        if (f->severity == SEVERITY_ERROR)
+            report_row(report, (struct value[]){value_number(f->call), value_number(f->count),
+                                                value_text(finding_rule_name(f->rule)),
+                                                value_text(f->place.file), value_id(f->place.line)});
+    }
+    report_end_table(report);
+}
+
+/* `findings` may be NULL. */
 static void report_trace(struct report *report, struct trace *trace, const char *name,
-                         const struct totals *totals) {
+                         const struct totals *totals, const struct findings *findings) {
     struct database *database = &trace->database;
     const struct group *total = &totals->total;
     report_query_facts(report, FACTS, database, DATABASE_SQL(database, FACTS_SQL, value_text(name)));
@@ -188,10 +213,28 @@ static void report_trace(struct report *report, struct trace *trace, const char 
     report_unfinished(report, &NEVER_RETURNED, &totals->never_returned);
     report_unfinished(report, &IN_FLIGHT, &totals->in_flight);
     report_groups(report, &ERRORS, &totals->errors, error_row);
+    if (findings)
+        report_mistakes(report, findings);
     report_groups(report, &LEAKS, &totals->leaks, leak_row);
     report_groups(report, &KERNELS, &totals->kernels, kernel_row);
     report_groups(report, &TRANSFERS, &totals->directions, transfer_row);
     report_groups(report, &REGIONS, &totals->regions, region_row);
+}
+
+struct side_job {
+    const char *path;
+    struct findings findings;
+};
+
+/* On a thread and a connection of its own, since it takes as long as the totals. Those meet any damage too.
+ */
+static void *find_mistakes(void *context) {
+    struct side_job *job = context;
+    struct trace *trace = trace_open(job->path, &(struct error){0});
+    if (trace)
+        lint_trace(&job->findings, trace, &(struct lint_request){0});
+    trace_close(trace);
+    return NULL;
 }
 
 static bool summarise(struct report *report, const char *path, struct imbalance *job, struct error *error) {
@@ -199,8 +242,16 @@ static bool summarise(struct report *report, const char *path, struct imbalance 
     if (!trace)
         return false;
     struct totals totals;
+    struct side_job lint = {.path = path};
+    pthread_t thread;
+    bool is_apart = pthread_create(&thread, NULL, find_mistakes, &lint) == 0;
     totals_trace(&totals, trace);
-    report_trace(report, trace, path, &totals);
+    if (is_apart)
+        pthread_join(thread, NULL);
+    else
+        find_mistakes(&lint);
+    report_trace(report, trace, path, &totals, &lint.findings);
+    findings_free(&lint.findings);
     if (job)
         imbalance_add(job, path, trace, &totals);
     totals_free(&totals);
@@ -237,7 +288,7 @@ void summary_print_json(struct trace *trace, const char *name, FILE *out) {
     struct totals totals;
     report_start(&report, out, true);
     totals_trace(&totals, trace);
-    report_trace(&report, trace, name, &totals);
+    report_trace(&report, trace, name, &totals, NULL);
     totals_free(&totals);
     report_finish(&report, &trace->database.error);
 }

@@ -1,11 +1,11 @@
 #include "viewer/reports/totals.h"
 
+#include "analysis/references.h"
 #include "core/api/print.h"
 #include "core/base/message.h"
 #include "core/recording/options.h"
 #include "schema/lookup.h"
 #include "schema/walk.h"
-#include "viewer/reports/leaks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ struct pass {
     struct database *database;
     struct walk walk;
     struct cursor timings, copies;
-    struct leaks leaks;
+    struct references references;
     struct group *region;
     int64_t start, end, region_start;
     bool timed, stopped_early;
@@ -167,7 +167,7 @@ static void take_call(struct pass *pass) {
         count_error(pass, call->status, "");
     else
         take_work(pass, &part);
-    leaks_follow(&pass->leaks, call);
+    references_follow(&pass->references, call);
     add(&pass->totals->total, &part);
     if (pass->region)
         add(pass->region, &part);
@@ -175,12 +175,13 @@ static void take_call(struct pass *pass) {
 
 static void count_leaks(struct pass *pass) {
     for (enum api_object type = 0; type < OBJECT_COUNT; type++) {
-        uint64_t first_call, count = leaks_count(&pass->leaks, type, &first_call);
-        if (!count)
+        struct reference oldest;
+        uint64_t count = references_count(&pass->references, type, &oldest);
+        if (!count || type == OBJECT_MEMORY)
             continue;
         struct group *group = group_of(pass, &pass->totals->leaks, value_text(api_object_name(type)), NULL);
         group->calls = count;
-        group->first_call = first_call;
+        group->first_call = oldest.created_by;
     }
     /* An object that aliases another holds no bytes of its own. */
     sqlite3_stmt *row = DATABASE_QUERY(
@@ -211,7 +212,7 @@ void totals_trace(struct totals *totals, struct trace *trace) {
     if (!pass.stopped_early)
         count_leaks(&pass);
     walk_end(&pass.walk);
-    leaks_free(&pass.leaks);
+    references_free(&pass.references);
     buffer_free(&pass.spare.durations);
     buffer_free(&pass.text);
 }

@@ -1,4 +1,4 @@
-#include "analysis/compare/remarks.h"
+#include "analysis/remarks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

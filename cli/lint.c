@@ -1,0 +1,74 @@
+#include "analysis/lint/lint.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "core/base/message.h"
+#include "viewer/reports/findings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static enum exit_status lint_one(struct traced_findings *traced) {
+    struct error error = {0};
+    struct trace *trace = trace_open(traced->path, &error);
+    if (trace) {
+        lint_trace(&traced->findings, trace, &(struct lint_request){0});
+        parsing_report_losses(&trace->parsing);
+    }
+    bool has_gap = trace && lint_has_gap(trace), done = trace && trace_ok(trace, &error);
+    trace_close(trace);
+    if (!done)
+        return message_fail("%s", error.text);
+    return findings_count(&traced->findings, SEVERITY_ERROR) ? EXIT_DIFFER
+           : has_gap                                         ? EXIT_INCOMPLETE
+                                                             : EXIT_MATCH;
+}
+
+static void print(const struct reading *reading, const struct traced_findings *traces, size_t count) {
+    struct buffer text = {0};
+    struct json json = {&text, .spaced = true};
+    if (reading->json) {
+        json_open(json, NULL, '{');
+        findings_json(json, traces, count);
+        json_close(json, '}');
+        buffer_puts(&text, "\n");
+    } else {
+        (reading->sarif ? findings_sarif : findings_text)(&text, traces, count);
+    }
+    if (text.failed)
+        message_out_of_memory();
+    fputs(buffer_text(&text), stdout);
+    buffer_free(&text);
+}
+
+int command_lint(int argc, char **argv) {
+    static const struct argp_option OPTIONS[] = {
+        {"json", KEY_JSON, .doc = "Print one JSON object, with every finding"},
+        {"sarif", KEY_SARIF, .doc = "Print a SARIF log, for an editor or a CI service"},
+        {0}};
+    static const struct argp ARGP = {OPTIONS, .args_doc = "TRACE...",
+                                     .doc = "Find where the program breaks OpenCL's rules, even if its "
+                                            "results were right. It needs no device."
+                                            "\vExit status: 0 no error, 1 an error, 2 the job could not be "
+                                            "done, 3 no error but the trace has a gap."};
+    struct reading reading = reading_parse(ARGP, argc, argv, 1, SIZE_MAX);
+    if (reading.json && reading.sarif)
+        return message_fail("give --json or --sarif, not both");
+    struct traced_findings *traces = message_allocate(reading.count * sizeof *traces);
+    enum exit_status worst = EXIT_MATCH;
+    size_t count = 0;
+    for (size_t i = 0; i < reading.count; i++) {
+        traces[count] = (struct traced_findings){.path = reading.operands[i]};
+        enum exit_status status = lint_one(&traces[count]);
+        worst = message_worse(worst, status);
+        if (status == EXIT_TROUBLE)
+            findings_free(&traces[count].findings);
+        else
+            count++;
+    }
+    if (count)
+        print(&reading, traces, count);
+    while (count)
+        findings_free(&traces[--count].findings);
+    free(traces);
+    return worst;
+}
