@@ -69,8 +69,7 @@ static bool is_restricted(const struct effect *effect) {
     return effect->argument->facts && (effect->argument->facts->flags & PARAMETER_RESTRICT);
 }
 
-/* `restrict` is broken only if the same bytes are reached both ways, which is all but sure if both pointers
- * are the same. */
+/* `restrict` is broken only if the same bytes are reached both ways, which the trace cannot tell. */
 static void check_pair(struct linting *lint, const struct turn *turn, const struct effect *a,
                        const struct effect *b) {
     const struct kernel *kernel = turn->effects->kernel;
@@ -83,12 +82,8 @@ static void check_pair(struct linting *lint, const struct turn *turn, const stru
                                         ((a->access | b->access) & ACCESS_WRITE);
     if (!is_forbidden || !region_overlaps(&a->region, 0, &b->region, 0))
         return;
-    bool is_same = a->region.offset + a->argument->offset == b->region.offset + b->argument->offset;
-    bool is_sure = has_image
-                       ? a->memory == b->memory
-                       : is_same && linting_is_sure(a, ACCESS_BOTH) && linting_is_sure(b, ACCESS_BOTH) &&
-                             (linting_is_sure(a, ACCESS_WRITE) || linting_is_sure(b, ACCESS_WRITE));
-    if (!is_same && memory_is_allocation(a->memory)) /* two parts of one allocation */
+    bool is_sure = has_image && a->memory == b->memory;
+    if (a->argument->offset != b->argument->offset) /* two parts of one allocation */
         return;
     struct occurrence occurrence =
         linting_occurrence(FINDING_ARGUMENT_MISMATCH, is_sure ? SEVERITY_ERROR : SEVERITY_WARNING, turn, b);

@@ -77,10 +77,10 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
         byte_map_put(&lint->walk.bytes, created->id, (struct span){0, created->size, .value = s});
     if (!turn->runs || !turn->command || call->id > lint->first_gap)
         return;
-    bool maps_to_write = call->function->operation == OP_MAP && call_number(call, ROLE_FLAGS) != CL_MAP_READ;
+    /* Programs map a new CL_MEM_ALLOC_HOST_PTR buffer, with any flag, just to get pinned memory. */
     const struct memory *mapped =
-        maps_to_write ? objects_memory(objects, transfer_memory(call, ROLE_SRC)) : NULL;
-    if (mapped)
+        call->function->operation == OP_MAP ? objects_memory(objects, transfer_memory(call, ROLE_SRC)) : NULL;
+    if (mapped && (call_number(call, ROLE_FLAGS) != CL_MAP_READ || (mapped->flags & CL_MEM_ALLOC_HOST_PTR)))
         byte_map_forget(&lint->walk.bytes, mapped->root);
     s->follows_pointers = s->follows_pointers || effects_may_follow_pointers(turn->effects);
     EACH_EFFECT (effect, turn->effects)

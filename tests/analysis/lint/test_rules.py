@@ -27,7 +27,7 @@ MISTAKES = {
     "write_only_read": ("access_flag", "error"),
     "struct_too_small": ("argument_mismatch", "error"),
     "wrong_image": ("argument_mismatch", "error"),
-    "restrict_broken": ("argument_mismatch", "error"),
+    "restrict_broken": ("argument_mismatch", "warning"),
     "image_twice": ("argument_mismatch", "error"),
     "argument_released": ("released_too_early", "error"),
     "svm_freed": ("released_too_early", "error"),
