@@ -54,7 +54,7 @@ executable('cltape-source', source_helper_sources, dependencies: [core, libclang
   install: true, install_dir: libexecdir)
 libcltape = shared_library('cltape', layer_sources, api_sources[2],
   link_whole: layer_dlsym, dependencies: [core, threads, libdl], gnu_symbol_visibility: 'hidden',
-  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete',
+  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete', '-static-libgcc',
     '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup'], # see layer/transport/out_of_memory.c
   install: true)
 cltape_replay = executable('cltape-replay', replay_sources, dependencies: [viewer, opencl, libdl], install: true)

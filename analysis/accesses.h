@@ -39,4 +39,4 @@ struct access_search {
 bool accesses_add(struct accesses *accesses, struct access_entry entry, const struct access_search *search);
 
 /* Also frees the struct, which is from malloc. */
-void accesses_free(void *accesses);
+void accesses_free(void *item);

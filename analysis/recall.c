@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "analysis/payload_reader.h"
 #include "analysis/races.h"
 #include "schema/call_payloads.h"
 #include "schema/lookup.h"
@@ -256,39 +257,9 @@ bool recall_has(const struct recall *recall, enum recall_time time, uint64_t sto
     return byte_map_count(&recall->at[time], storage);
 }
 
-/* The chunk that was unpacked last. */
-struct reader {
-    struct payload payload;
-    const char *chunk;
-    size_t index;
-};
-
-static bool read_payload(struct trace *trace, struct reader *reader, const struct source *source,
-                         uint64_t position, uint64_t size, unsigned char *to) {
-    const struct data *data = &reader->payload.data;
-    if (!reader->payload.hashes.data || data->call != source->call || data->role != source->role ||
-        data->index != source->index) {
-        reader->chunk = NULL;
-        if (!trace_payload(trace, source->call, source->role, source->index, &reader->payload))
-            return false;
-    }
-    for (uint64_t end = position + size, length; position < end; position += length, to += length) {
-        size_t index = position / CHUNK_SIZE;
-        if (!reader->chunk || reader->index != index)
-            reader->chunk =
-                trace_chunk(trace, payload_hash(&reader->payload, index), chunk_size(data->size, index));
-        if (!reader->chunk)
-            return false;
-        reader->index = index;
-        length = MIN(end - position, CHUNK_SIZE - position % CHUNK_SIZE);
-        memcpy(to, reader->chunk + position % CHUNK_SIZE, length);
-    }
-    return true;
-}
-
 void recall_load(const struct recall *recall, enum recall_time time, uint64_t storage, uint64_t offset,
                  uint64_t size, unsigned char *bytes, unsigned char *states) {
-    struct reader reader = {0};
+    struct payload_reader reader = {.trace = recall->trace};
     EACH_SPAN (span, &recall->at[time], storage, offset, offset + size) {
         const struct source *source = span.value;
         enum recall_state state = source ? source->state : RECALL_UNKNOWN;
@@ -298,12 +269,13 @@ void recall_load(const struct recall *recall, enum recall_time time, uint64_t st
             for (uint64_t i = 0; i < length; i++)
                 to[i] = recall->patterns.data[source->pattern + (position + i) % source->pattern_size];
         } else if (state >= RECALL_SEEN &&
-                   !read_payload(recall->trace, &reader, source, position, length, to)) {
+                   !(payload_reader_open(&reader, source->call, source->role, source->index) &&
+                     payload_reader_copy(&reader, position, length, to))) {
             state = RECALL_UNKNOWN;
         }
         memset(states + (span.start - offset), (int)state, length);
     }
-    payload_free(&reader.payload);
+    payload_reader_free(&reader);
 }
 
 void recall_free(struct recall *recall) {

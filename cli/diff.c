@@ -8,12 +8,13 @@
 
 #include <stdlib.h>
 
-enum { KEY_JSON = 0x100 };
+enum { KEY_JSON = 0x100, KEY_LAUNCHES };
 
 struct arguments {
     const char *paths[2];
     struct tolerance tolerance;
     bool json;
+    enum diff_pairing pairing;
 };
 
 static error_t parse(int key, char *text, struct argp_state *state) {
@@ -22,6 +23,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         state->child_inputs[0] = &arguments->tolerance;
     else if (key == KEY_JSON)
         arguments->json = true;
+    else if (key == KEY_LAUNCHES)
+        arguments->pairing = DIFF_BY_LAUNCHES;
     else if (key == ARGP_KEY_ARG && state->arg_num < 2)
         arguments->paths[state->arg_num] = text;
     else if (key == ARGP_KEY_ARG || (key == ARGP_KEY_END && state->arg_num < 2))
@@ -32,8 +35,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 int command_diff(int argc, char **argv) {
-    static const struct argp_option OPTIONS[] = {{"json", KEY_JSON, NULL, 0, "Print the report as JSON", 0},
-                                                 {0}};
+    static const struct argp_option OPTIONS[] = {
+        {"json", KEY_JSON, NULL, 0, "Print the report as JSON", 0},
+        {"launches", KEY_LAUNCHES, NULL, 0,
+         "Pair the launches whatever transfers lie between, and find the first whose input differs", 0},
+        {0}};
     static const struct argp_child CHILDREN[] = {{&tolerance_argp, 0, "Tolerances:", 0}, {0}};
     static const struct argp ARGP = {
         .options = OPTIONS,
@@ -52,7 +58,7 @@ int command_diff(int argc, char **argv) {
     struct trace *a = trace_open(arguments.paths[0], &error),
                  *b = a ? trace_open(arguments.paths[1], &error) : NULL;
     int status;
-    if (b && diff_compare(judgement, a, b, &arguments.tolerance, &error)) {
+    if (b && diff_compare(judgement, a, b, arguments.pairing, &arguments.tolerance, &error)) {
         suspects_name(judgement, a);
         comparison_locate_kernels(judgement, a);
         parsing_report_losses(&a->parsing);

@@ -73,7 +73,7 @@ static void report_errors(struct trace *trace, const char *path) {
     if (trace_integer(trace, "analysis_version", 0)) /* else it would have to parse the kernels first */
         lint_trace(&findings, trace, &(struct lint_request){.last_call = LINTED_CALLS});
     size_t count = findings_count(&findings, SEVERITY_ERROR);
-    if (count)
+    if (count && findings.items.data)
         message_note("the program breaks OpenCL's rules in %zu place%s, first by %s: see `cltape lint %s`",
                      count, count > 1 ? "s" : "",
                      finding_rule_name(BUFFER_ITEMS(&findings.items, struct finding *)[0]->rule), path);

@@ -34,6 +34,8 @@ static void print_help(const struct example *ex, const char *program) {
            "  --size N       %s (default %zu)\n"
            "  --steps N      %s (default %zu)\n"
            "  --tuned        %s\n"
+           "  --edits        the host changes its data halfway (life, heat and nbody)\n"
+           "  --forget N     with --tuned and --edits: leave out the Nth upload that is needed\n"
            "  --fault        build the kernels with -DFAULT, which puts a mistake in them\n",
            program, ex->size.meaning, ex->size.value, ex->steps.meaning, ex->steps.value,
            ex->tuning ? ex->tuning : "no effect: this program has one form");
@@ -82,6 +84,8 @@ void example_start(struct example *ex, int argc, char **argv) {
         {"steps", required_argument, NULL, 's'},
         {"tuned", no_argument, NULL, 't'},
         {"fault", no_argument, NULL, 'f'},
+        {"edits", no_argument, NULL, 'e'},
+        {"forget", required_argument, NULL, 'g'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -97,6 +101,11 @@ void example_start(struct example *ex, int argc, char **argv) {
             ex->tuned = true;
         } else if (flag == 'f') {
             ex->fault = true;
+        } else if (flag == 'e') {
+            ex->edits = true;
+        } else if (flag == 'g') {
+            ex->forgotten.max = INT32_MAX;
+            parse_number(&ex->forgotten, "--forget", optarg);
         } else if (flag == 'h') {
             print_help(ex, argv[0]);
             exit(EXIT_SUCCESS);
@@ -252,12 +261,17 @@ void example_compare_floats(struct example *ex, const char *label, const float *
 }
 
 struct mirror mirror_create(struct example *ex, cl_mem_flags flags, size_t bytes) {
-    return (struct mirror){
-        .host = example_alloc(ex, bytes), .device = example_buffer(ex, flags, bytes), .bytes = bytes};
+    struct mirror mirror = {example_alloc(ex, bytes), .bytes = bytes};
+    cl_int status;
+    mirror.device = clCreateBuffer(ex->context, flags | (ex->edits ? CL_MEM_COPY_HOST_PTR : 0), bytes,
+                                   ex->edits ? mirror.host : NULL, &status);
+    CHECK(status);
+    add_resource(ex)->buffer = mirror.device;
+    return mirror;
 }
 
-bool mirror_upload_due(const struct example *ex, struct mirror *mirror) {
-    bool due = !ex->tuned || mirror->host_dirty;
+bool mirror_upload_due(struct example *ex, struct mirror *mirror) {
+    bool due = !ex->tuned || (mirror->host_dirty && ++ex->uploads != ex->forgotten.value);
     mirror->host_dirty = false;
     return due;
 }

@@ -31,7 +31,8 @@ struct example {
     cl_command_queue_properties queue_properties;
 
     /* Set by example_start. */
-    bool tuned, fault;
+    bool tuned, fault, edits;
+    struct example_number forgotten; /* the upload that the tuned form leaves out, from 1 */
     cl_device_id device;
 
     /* Set by example_build. */
@@ -41,6 +42,7 @@ struct example {
 
     /* Private. */
     struct example_resource *resources;
+    size_t uploads;
     bool failed;
 };
 
@@ -94,12 +96,18 @@ struct mirror {
     bool host_dirty, device_dirty;
 };
 
+/* Whether the host changes its data before this step, which counts from 1. With --edits it does so halfway.
+ */
+static inline bool example_edits_at(const struct example *ex, size_t step) {
+    return ex->edits && step == ex->steps.value / 2 + 1;
+}
+
 /* Both sides belong to ex and start clean. */
 struct mirror mirror_create(struct example *ex, cl_mem_flags flags, size_t bytes);
 
 /* Whether to copy now: always in the naive form, only what has changed in the tuned one. Marks that side
  * clean, so the caller must copy when told to. */
-bool mirror_upload_due(const struct example *ex, struct mirror *mirror);
+bool mirror_upload_due(struct example *ex, struct mirror *mirror);
 bool mirror_download_due(const struct example *ex, struct mirror *mirror, bool host_will_look);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const float diffusion = 0.2f;
+static const float diffusion = 0.2f, flame = 500;
 
 static const double *diffuse_on_host(struct example *ex, const float *start, size_t n) {
     size_t bytes = n * n * sizeof(double);
@@ -14,6 +14,8 @@ static const double *diffuse_on_host(struct example *ex, const float *start, siz
     for (size_t i = 0; i < n * n; i++)
         plate[i] = start[i];
     for (size_t step = 0; step < ex->steps.value; step++) {
+        if (example_edits_at(ex, step + 1))
+            plate[0] = flame;
         for (size_t i = 0; i < n * n; i++) {
             size_t x = i % n, y = i / n;
             double around = plate[i - (x > 0)] + plate[i + (x < n - 1)] + plate[i - n * (y > 0)] +
@@ -36,6 +38,8 @@ static void diffuse_through_host(struct example *ex, cl_kernel kernel, float *pl
     cl_mem input = example_buffer(ex, CL_MEM_READ_ONLY, bytes);
     cl_mem output = example_buffer(ex, CL_MEM_WRITE_ONLY, bytes);
     for (size_t step = 0; step < ex->steps.value; step++) {
+        if (example_edits_at(ex, step + 1))
+            plate[0] = flame;
         CHECK(clEnqueueWriteBuffer(ex->queue, input, CL_TRUE, 0, bytes, plate, 0, NULL, NULL));
         launch(ex, kernel, input, output);
         CHECK(clEnqueueReadBuffer(ex->queue, output, CL_TRUE, 0, bytes, plate, 0, NULL, NULL));
@@ -43,14 +47,28 @@ static void diffuse_through_host(struct example *ex, cl_kernel kernel, float *pl
 }
 
 static void diffuse_on_device(struct example *ex, cl_kernel kernel, float *plate, size_t bytes) {
-    cl_mem buffers[2];
-    for (size_t i = 0; i < COUNT(buffers); i++)
-        buffers[i] = example_buffer(ex, CL_MEM_READ_WRITE, bytes);
+    struct mirror sides[2];
+    for (size_t i = 0; i < COUNT(sides); i++)
+        sides[i] = mirror_create(ex, CL_MEM_READ_WRITE, bytes);
+    memcpy(sides[0].host, plate, bytes);
+    sides[0].host_dirty = true;
+
     size_t steps = ex->steps.value;
-    CHECK(clEnqueueWriteBuffer(ex->queue, buffers[0], CL_TRUE, 0, bytes, plate, 0, NULL, NULL));
-    for (size_t step = 0; step < steps; step++)
-        launch(ex, kernel, buffers[step % 2], buffers[(step + 1) % 2]);
-    CHECK(clEnqueueReadBuffer(ex->queue, buffers[steps % 2], CL_TRUE, 0, bytes, plate, 0, NULL, NULL));
+    for (size_t step = 1; step <= steps; step++) {
+        struct mirror *from = &sides[(step - 1) % 2], *to = &sides[step % 2];
+        if (example_edits_at(ex, step)) {
+            *(float *)from->host = flame;
+            from->host_dirty = true;
+        }
+        if (mirror_upload_due(ex, from))
+            CHECK(
+                clEnqueueWriteBuffer(ex->queue, from->device, CL_TRUE, 0, bytes, from->host, 0, NULL, NULL));
+        launch(ex, kernel, from->device, to->device);
+        to->device_dirty = true;
+        if (mirror_download_due(ex, to, step == steps || example_edits_at(ex, step + 1)))
+            CHECK(clEnqueueReadBuffer(ex->queue, to->device, CL_TRUE, 0, bytes, to->host, 0, NULL, NULL));
+    }
+    memcpy(plate, sides[steps % 2].host, bytes);
 }
 
 int main(int argc, char **argv) {

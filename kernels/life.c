@@ -18,7 +18,8 @@ static const cl_uchar *play_on_host(struct example *ex, const cl_uchar *start, s
             for (size_t y = i / n + n - 1; y <= i / n + n + 1; y++)
                 for (size_t x = i % n + n - 1; x <= i % n + n + 1; x++)
                     neighbours += board[y % n * n + x % n];
-            next[i] = neighbours == 3 || (neighbours == 2 && board[i]);
+            next[i] = neighbours == 3 || (neighbours == 2 && board[i]) ||
+                      (neighbours == 6 && !board[i] && ex->edits && step >= ex->steps.value / 2);
         }
         memcpy(board, next, n * n);
     }
@@ -69,8 +70,13 @@ int main(int argc, char **argv) {
     const cl_uchar *expected = play_on_host(&ex, start, n);
 
     cl_kernel kernel = example_kernel(&ex, "life");
-    for (size_t step = 1; step <= steps; step++)
+    for (size_t step = 1; step <= steps; step++) {
+        if (example_edits_at(&ex, step)) { /* HighLife: six neighbours give birth too */
+            ((cl_uchar *)rules.host)[6] = 1;
+            rules.host_dirty = true;
+        }
         advance(&ex, kernel, &rules, &boards[(step - 1) % 2], &boards[step % 2], step == steps);
+    }
 
     example_compare(&ex, "board", boards[steps % 2].host, expected, n * n, 1);
     return example_close(&ex);

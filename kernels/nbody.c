@@ -27,7 +27,7 @@ static void move_on_host(double (*bodies)[FLOATS], double (*velocities)[FLOATS],
 }
 
 static void move(struct example *ex, cl_kernel kernel, struct mirror *bodies, struct mirror *moved,
-                 struct mirror *velocities, bool last) {
+                 struct mirror *velocities, bool host_will_look) {
     SET_ARG(kernel, 0, bodies->device);
     SET_ARG(kernel, 1, moved->device);
     SET_ARG(kernel, 2, velocities->device);
@@ -41,7 +41,7 @@ static void move(struct example *ex, cl_kernel kernel, struct mirror *bodies, st
     CHECK(clEnqueueNDRangeKernel(ex->queue, kernel, 1, NULL, &ex->size.value, NULL, 0, NULL, NULL));
     moved->device_dirty = velocities->device_dirty = true;
     for (size_t i = 0; i < COUNT(args); i++)
-        if (mirror_download_due(ex, args[i], last && args[i] != bodies))
+        if (mirror_download_due(ex, args[i], host_will_look && args[i] != bodies))
             CHECK(clEnqueueReadBuffer(ex->queue, args[i]->device, CL_TRUE, 0, bytes, args[i]->host, 0, NULL,
                                       NULL));
 }
@@ -71,7 +71,13 @@ int main(int argc, char **argv) {
     SET_ARG(kernel, 3, time_step);
     SET_ARG(kernel, 4, softening);
     for (size_t step = 1; step <= steps; step++) {
-        move(&ex, kernel, &bodies[(step - 1) % 2], &bodies[step % 2], &velocities, step == steps);
+        if (example_edits_at(&ex, step)) { /* a kick for the first body */
+            start_velocities[0] += 1;
+            expected_velocities[0] += 1;
+            velocities.host_dirty = true;
+        }
+        move(&ex, kernel, &bodies[(step - 1) % 2], &bodies[step % 2], &velocities,
+             step == steps || example_edits_at(&ex, step + 1));
         move_on_host((double(*)[FLOATS])expected, (double(*)[FLOATS])expected_velocities, count);
     }
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct layer layer;
@@ -27,6 +28,8 @@ void layer_say(const char *format, ...) {
 
 static void end_thread(void *record) {
     buffer_free(record);
+    free(thread.recent_stacks);
+    thread.recent_stacks = NULL;
 }
 
 static void make_key(void) {

@@ -45,6 +45,7 @@ struct thread {
     bool in_early_callback;
     struct addition *addition; /* see additions.h */
     struct buffer record;
+    void *recent_stacks; /* from malloc, for native_frames.c */
     struct thread_clock clock;
 };
 

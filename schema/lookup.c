@@ -226,3 +226,21 @@ void lookup_host_addresses(struct trace *trace, uint64_t call, uint64_t *source,
     *source = found ? sqlite3_column_int64(row, 0) : 0;
     *destination = found ? sqlite3_column_int64(row, 1) : 0;
 }
+
+uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch) {
+    return NUMBER(0, "SELECT kernel_id FROM launches WHERE call_id = ?", launch);
+}
+
+bool lookup_is_creation(struct trace *trace, uint64_t call) {
+    return NUMBER(0, "SELECT function GLOB 'clCreate*' FROM calls WHERE id = ?", call);
+}
+
+struct hash lookup_code_hash(struct trace *trace, uint64_t build) {
+    char *text = TEXT("SELECT ifnull(source, '') || ifnull(options, '') || ifnull((SELECT "
+                      "group_concat(source) FROM includes WHERE program = ?1), '')"
+                      " FROM programs WHERE id = ?1",
+                      build);
+    struct hash hash = hash_bytes(text ? text : "", text ? strlen(text) : 0);
+    free(text);
+    return hash;
+}

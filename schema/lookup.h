@@ -7,6 +7,7 @@
 /* ---- Calls, with the recorder's own among them */
 uint64_t lookup_last_call(struct trace *trace);
 uint64_t lookup_call_count(struct trace *trace);
+bool lookup_is_creation(struct trace *trace, uint64_t call);
 
 /* The first call after this one that could not be recorded, or INT64_MAX. A file that a build lacks does not
  * count: it shows by itself, if it matters. */
@@ -47,6 +48,8 @@ sqlite3_stmt *
 lookup_builds(struct trace *trace); /* id, call_id, options, log, status, duration_ns, kernels */
 
 char *lookup_kernel_name(struct trace *trace, uint64_t launch);
+uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch);
+struct hash lookup_code_hash(struct trace *trace, uint64_t build); /* of its sources and options */
 const struct kernel_facts *lookup_kernel_facts(struct trace *trace, uint64_t launch); /* or NULL */
 char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line);      /* its file */
 sqlite3_stmt *lookup_launched_kernels(struct trace *trace); /* name; each once, sorted */

@@ -2,7 +2,7 @@ sqlite = dependency('sqlite3', version: '>=3.38')
 zstd = dependency('libzstd')
 
 schema_sql = custom_target('schema_sql',
-  input: ['tables.sql', 'views.sql', 'waste.sql'], output: 'schema_sql.c', command: [embed, '@OUTPUT@', '@INPUT@'])
+  input: ['tables.sql', 'views.sql', 'waste.sql', 'stack_sites.sql'], output: 'schema_sql.c', command: [embed, '@OUTPUT@', '@INPUT@'])
 
 schema_library = static_library('schema', schema_sql,
   'anonymous.c', 'batch.c', 'call_payloads.c', 'call_rows.c', 'conclusions.c', 'database.c', 'definitions.c',

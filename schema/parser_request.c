@@ -5,42 +5,17 @@
 /* A library may be linked into a library, and a damaged trace may link a program into itself. */
 enum { MOST_BUILDS = 1024 };
 
-#define INFO(name) \
-    "ifnull((SELECT value FROM t_device_info WHERE device = q.device AND name = '" name "'), '')"
-
 void parser_request_devices(struct buffer *out, struct database *database) {
     sqlite3_stmt *row = DATABASE_QUERY(
         database,
-        "SELECT DISTINCT CAST(substr(" INFO("CL_DEVICE_VERSION") ", 8, 3) * 100 + 0.5 AS INTEGER), " INFO("CL"
-                                                                                                          "_D"
-                                                                                                          "EV"
-                                                                                                          "IC"
-                                                                                                          "E_"
-                                                                                                          "EX"
-                                                                                                          "TE"
-                                                                                                          "NS"
-                                                                                                          "IO"
-                                                                                                          "N"
-                                                                                                          "S") " || ' ' || " INFO(
-            "CL_DEVICE_OPENCL_C_FEATURES") " || iif(" INFO("CL_DEVICE_IMAGE_SUPPORT") ", ' "
-                                                                                      "__IMAGE_SUPPORT__', "
-                                                                                      "'')"
-                                                                                      " || iif(" INFO(
-                                                                                          "CL_DEVICE_ENDIAN_"
-                                                                                          "LITTLE") ", ' "
-                                                                                                    "__"
-                                                                                                    "ENDIAN_"
-                                                                                                    "LITTLE__"
-                                                                                                    "', '')"
-                                                                                                    " || "
-                                                                                                    "iif"
-                                                                                                    "(" INFO(
-                                                                                                        "CL_"
-                                                                                                        "DEVI"
-                                                                                                        "CE_"
-                                                                                                        "PROF"
-                                                                                                        "ILE") " = 'EMBEDDED_PROFILE', ' __EMBEDDED_PROFILE__', '')"
-                                                                                                               " FROM (SELECT DISTINCT device FROM t_queue) q ORDER BY 1, 2");
+        "SELECT DISTINCT ifnull(CAST(substr(d ->> 'CL_DEVICE_VERSION', 8, 3) * 100 + 0.5 AS INTEGER), 0),"
+        " ifnull(d ->> 'CL_DEVICE_EXTENSIONS', '') || ' ' || ifnull(d ->> 'CL_DEVICE_OPENCL_C_FEATURES', '')"
+        " || iif(d ->> 'CL_DEVICE_IMAGE_SUPPORT', ' __IMAGE_SUPPORT__', '')"
+        " || iif(d ->> 'CL_DEVICE_ENDIAN_LITTLE', ' __ENDIAN_LITTLE__', '')"
+        " || iif(d ->> 'CL_DEVICE_PROFILE' = 'EMBEDDED_PROFILE', ' __EMBEDDED_PROFILE__', '')"
+        " FROM (SELECT (SELECT json_group_object(name, value) FROM t_device_info WHERE device = q.device) AS "
+        "d"
+        " FROM (SELECT DISTINCT device FROM t_queue) q) ORDER BY 1, 2");
     while (database_step(database, row))
         VALUES_ROW(out, value_number(REQUEST_DEVICE), database_column(row, 0), database_column(row, 1));
 }

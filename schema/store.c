@@ -12,6 +12,8 @@
 #define PAGE_SIZE 8192
 /* The log is folded into the file when it has this many pages, which takes two syncs. */
 #define LOG_PAGES 4096
+extern const char stack_sites_sql[];
+
 #define TEXT_OF(number) #number
 #define TEXT(number) TEXT_OF(number)
 
@@ -208,7 +210,9 @@ void store_note(struct store *store, enum note note, const struct value *values)
         [NOTE_MODULE] = "INSERT OR REPLACE INTO t_module VALUES (?, ?)",
         [NOTE_SITE] = "INSERT OR REPLACE INTO t_site VALUES (?, ?, ?, NULL, NULL)",
         [NOTE_ELIDED] = "INSERT OR REPLACE INTO t_elided VALUES (?, ?, ?, ?)",
-        [NOTE_HOST_CHANGE] = "INSERT INTO t_host_change VALUES (?, ?, ?, ?, ?, ?)",
+        [NOTE_HOST_CHANGE] = "INSERT OR IGNORE INTO t_host_change VALUES (?, ?, ?, ?, ?, ?)",
+        [NOTE_FRAME] = "INSERT OR REPLACE INTO t_frame VALUES (?, ?, ?, ?)",
+        [NOTE_PLACE] = "INSERT OR REPLACE INTO t_site VALUES (?, NULL, ?, ?, nullif(?, 0))",
         [NOTE_PARSED] = "INSERT OR REPLACE INTO t_parsed VALUES (?, ?, CAST(? AS BLOB))",
         [NOTE_HOST_HELD] = "INSERT OR REPLACE INTO t_host_held VALUES (?, ?, ?)",
         [NOTE_HOST_ADDRESS] = "INSERT OR REPLACE INTO t_host_address VALUES (?, ?, ?)"};
@@ -235,8 +239,9 @@ void store_host_time(struct store *store, uint64_t call, int64_t start, int64_t 
 }
 
 sqlite3_stmt *store_sites(struct store *store) {
-    return DATABASE_QUERY(&store->database, "SELECT s.address, m.base, m.path FROM t_site s"
-                                            " JOIN t_module m ON m.base = s.module ORDER BY m.base");
+    return DATABASE_QUERY(&store->database,
+                          "SELECT s.address, m.base, m.path FROM t_site s"
+                          " JOIN t_module m ON m.base = s.module WHERE s.address > 0 ORDER BY m.base");
 }
 
 void store_site_source(struct store *store, uint64_t address, const char *function, const char *file,
@@ -246,6 +251,10 @@ void store_site_source(struct store *store, uint64_t address, const char *functi
         DATABASE_SQL(&store->database,
                      "UPDATE t_site SET function = ifnull(?, function), file = ?, line = ? WHERE address = ?",
                      value_text(function), value_text(file), value_id(line), value_number(address)));
+}
+
+void store_stack_sites(struct store *store) {
+    database_script(&store->database, stack_sites_sql);
 }
 
 /* Tries a sample from the middle first, so that little time goes into data that will not shrink; and in a

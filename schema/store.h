@@ -65,6 +65,9 @@ sqlite3_stmt *store_sites(struct store *store);
 void store_site_source(struct store *store, uint64_t address, const char *function, const char *file,
                        uint64_t line);
 
+/* After that: gives each stack the place of its first frame in the user's own code. */
+void store_stack_sites(struct store *store);
+
 bool store_has_chunk(struct store *store, struct hash hash);
 
 /* Does nothing if the chunk is there already. */

@@ -60,4 +60,7 @@ CREATE TABLE t_parsed_kernel (
     PRIMARY KEY (build, name)) WITHOUT ROWID;
 CREATE TABLE t_parsed_parameter (
     build INTEGER, kernel TEXT, idx INTEGER, name TEXT, type TEXT, PRIMARY KEY (build, kernel, idx)) WITHOUT ROWID;
-CREATE TABLE t_host_change (call INTEGER, kind INTEGER, origin INTEGER, memory INTEGER, offset INTEGER, bytes INTEGER);
+CREATE TABLE t_host_change (
+    call INTEGER, kind INTEGER, origin INTEGER, memory INTEGER, offset INTEGER, bytes INTEGER,
+    UNIQUE (memory, call, kind, origin));
+CREATE TABLE t_frame (stack INTEGER, depth INTEGER, site INTEGER, language TEXT, PRIMARY KEY (stack, depth)) WITHOUT ROWID;

@@ -112,17 +112,30 @@ SELECT p.call AS call_id, p.direction, p.memory, p.bytes, t.duration AS duration
     (SELECT ifnull(source, destination) FROM t_host_address WHERE call = p.call) AS host_address
 FROM t_copy p LEFT JOIN t_timing t ON t.call = p.call;
 
+-- Not public: what was seen of the array that an object was last copied from or to. See enum host_change.
+CREATE VIEW t_mirror AS
+SELECT call, memory, kind,
+       CASE kind WHEN 5 THEN 'unknown' WHEN 4 THEN 'not_needed'
+            ELSE iif(EXISTS (SELECT 1 FROM t_host_change s
+                             WHERE s.memory = c.memory AND s.call > c.call AND s.kind = 3 AND s.origin = c.call),
+                     'not_needed', 'needed') END AS need
+FROM t_host_change c WHERE kind IN (2, 4, 5);
+
 CREATE VIEW skipped_copies AS
-SELECT call AS call_id, 'elided' AS kind, memory, NULL AS arg_idx, bytes, reason FROM t_elided
+SELECT call AS call_id, 'elided' AS kind, memory, NULL AS arg_idx, bytes, reason, 'not_needed' AS need FROM t_elided
 UNION ALL
-SELECT a.call, 'resident', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
-       'no upload before the launch: ' || b.state
-FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding
-     CROSS JOIN t_bound b ON b.id = i.bound
-WHERE b.resident
+SELECT call, 'resident', memory, idx, bytes,
+       CASE need WHEN 'needed' THEN 'a copy was needed, since the host has changed its array: '
+                 WHEN 'not_needed' THEN 'no copy was needed: ' ELSE 'no copy was made: ' END || state, need
+FROM (SELECT a.call, b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory) AS bytes, b.state,
+             iif(b.access IN ('write', 'none'), 'not_needed',
+                 ifnull((SELECT need FROM t_mirror m WHERE m.memory = b.memory AND m.call <= a.call
+                         ORDER BY m.call DESC, m.kind), 'unknown')) AS need
+      FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding CROSS JOIN t_bound b ON b.id = i.bound
+      WHERE b.resident OR EXISTS (SELECT 1 FROM t_mirror m WHERE m.memory = b.memory AND m.call = a.call AND need = 'needed'))
 UNION ALL
 SELECT a.call, 'kept_on_device', b.memory, i.idx, (SELECT bytes FROM t_memory WHERE id = b.memory),
-       'no read-back of an earlier output: ' || b.state
+       'no copy was made of an earlier output: ' || b.state, 'unknown'
 FROM t_launch a CROSS JOIN t_binding i ON i.binding = a.binding
      CROSS JOIN t_bound b ON b.id = i.bound
 WHERE b.kept;
@@ -130,5 +143,11 @@ WHERE b.kept;
 CREATE VIEW marks AS SELECT call AS call_id, name FROM t_mark;
 
 CREATE VIEW sites AS
-SELECT s.address AS site, m.path AS module, s.address - s.module AS offset, s.function, s.file, s.line
+SELECT s.address AS site, m.path AS module, iif(s.address > 0, s.address - s.module, NULL) AS offset,
+       s.function, s.file, s.line
 FROM t_site s LEFT JOIN t_module m ON m.base = s.module;
+
+CREATE VIEW stacks AS
+SELECT c.id AS call_id, f.depth, s.function, s.file, s.line, s.module, f.language
+FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_frame f ON f.stack = a.site
+     LEFT JOIN sites s ON s.site = f.site;

@@ -36,7 +36,7 @@ causes AS (
 places AS (
     SELECT *, ifnull(iif(line IS NULL, 'near ', '') || function || ', ', '')
                   || substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS place
-    FROM (SELECT *, coalesce(file || ':' || line, module || printf('+0x%x', offset)) AS path FROM sites)),
+    FROM (SELECT *, coalesce(file || ':' || line, module || iif(offset, printf('+0x%x', offset), ''), file) AS path FROM sites)),
 
 timed AS (SELECT duration FROM t_timing WHERE duration > 0),
 
@@ -48,11 +48,13 @@ findings AS (
     ORDER BY iif(EXISTS (SELECT * FROM timed), time, 0) DESC, wasted DESC, first_call),
 
 -- A program that makes new objects for each step spreads one cause over many findings.
-shared_sites AS (
-    SELECT CAST(total(wasted) AS INTEGER) AS size, CAST(sum(1.0 * time) AS INTEGER) AS cost, sum(count),
-           verdict, direction, count(DISTINCT memory) AS objects, place
-    FROM causes LEFT JOIN places USING (site) GROUP BY verdict, direction, site HAVING objects > 1
-    ORDER BY iif(EXISTS (SELECT * FROM timed), cost, 0) DESC, size DESC, min(first_call)),
+by_site AS (
+    SELECT CAST(total(wasted) AS INTEGER) AS size, CAST(sum(1.0 * time) AS INTEGER) AS cost, sum(count) AS count,
+           verdict, direction, count(DISTINCT memory) AS objects, place, min(first_call) AS first_call, file, line
+    FROM causes LEFT JOIN places USING (site) GROUP BY verdict, direction, ifnull(file || ':' || line, site)
+    ORDER BY iif(EXISTS (SELECT * FROM timed), cost, 0) DESC, size DESC, first_call),
+
+shared_sites AS (SELECT size, cost, count, verdict, direction, objects, place FROM by_site WHERE objects > 1),
 
 verdicts AS (
     SELECT direction, verdict, count(*), CAST(total(bytes) AS INTEGER) AS size,
@@ -66,19 +68,25 @@ bindings AS MATERIALIZED (
     FROM t_launch a GROUP BY a.binding),
 
 bound AS MATERIALIZED (
-    SELECT memory, resident, kept, state, sum(times) AS times, min(call) AS call
+    SELECT memory, resident, kept, state, access, sum(times) AS times, min(call) AS call
     FROM bindings CROSS JOIN t_binding i USING (binding) CROSS JOIN t_bound b ON b.id = i.bound
     WHERE resident OR kept GROUP BY b.id),
 
-skips (kind, memory, times, bytes, call, reason) AS (
-    SELECT 'elided', memory, 1, bytes, call, reason FROM t_elided
+skips (kind, memory, times, bytes, call, reason, is_spare) AS (
+    SELECT 'elided', memory, 1, bytes, call, reason, 1 FROM t_elided
     UNION ALL
-    SELECT 'resident', memory, times, NULL, call, state FROM bound WHERE resident
+    SELECT 'resident', memory, times, NULL, call, state, access IN ('write', 'none') FROM bound WHERE resident
     UNION ALL
-    SELECT 'kept_on_device', memory, times, NULL, call, state FROM bound WHERE kept),
+    SELECT 'kept_on_device', memory, times, NULL, call, state, 0 FROM bound WHERE kept),
 
 skipped AS (
     SELECT s.kind, s.memory, m.kind || ' ' || m.id, sum(times),
-           CAST(total(times * ifnull(s.bytes, m.bytes)) AS INTEGER) AS size, min(call) AS first_call, reason
+           CAST(total(times * ifnull(s.bytes, m.bytes)) AS INTEGER) AS size, min(call) AS first_call, reason,
+           CASE WHEN min(is_spare) THEN 'no copy was needed'
+                WHEN s.kind <> 'resident' THEN 'no copy was made'
+                WHEN 'needed' IN (SELECT need FROM t_mirror WHERE memory = s.memory) THEN 'a copy was needed'
+                WHEN (SELECT min(need = 'not_needed') FROM t_mirror WHERE memory = s.memory) THEN 'no copy was needed'
+                ELSE 'no copy was made' END AS known
     FROM skips s LEFT JOIN memory m ON m.id = s.memory
-    GROUP BY s.kind, s.memory ORDER BY s.kind <> 'elided', size DESC, first_call, s.kind, s.memory)
+    GROUP BY s.kind, s.memory
+    ORDER BY known <> 'a copy was needed', s.kind <> 'elided', size DESC, first_call, s.kind, s.memory)

@@ -1,7 +1,10 @@
 #include "analysis/compare/align.h"
 
 #include "analysis/compare/judgement.h"
+#include "analysis/compare/resync.h"
 #include "core/base/message.h"
+#include "core/model/effects.h"
+#include "schema/lookup.h"
 
 #include <stdlib.h>
 
@@ -13,7 +16,13 @@ struct thread {
     uint64_t digests[LIKENESS_COUNT];
     struct thread *partner;
     bool parted;
+    /* Of A's, since it parted: its next commands, and the numbers of their counterparts or -1. */
+    uint64_t commands, planned_until;
+    int64_t plan[RESYNC_WINDOW];
 };
+
+/* A's threads have these in the file of steps, if they are there at all. */
+#define OF_A(id) ((id) + ((uint64_t)1 << 40))
 
 /* A thread's calls of one stream. Of B's, only those that are notable are stored: the others succeeded. */
 struct counter {
@@ -94,38 +103,70 @@ static void digest_call(struct thread *thread, struct trace *trace, const struct
         mix(&digests[SAME_DATA], input->hashes.data, input->hashes.size);
 }
 
-static void store_step(struct alignment *alignment, const struct thread *thread, const struct call *call,
-                       uint64_t shape) {
+/* For each storage: which launch of which kernel last could write it, through which argument. After a
+ * parting, that tells apart two reads of one size. */
+struct origins {
+    struct table by_storage, launches; /* the second counts them, by shape */
+    struct effects effects;
+};
+
+static uint64_t origin_of(struct origins *origins, const struct walk *walk, uint64_t shape) {
+    const struct effects *effects = &origins->effects;
+    effects_find(&origins->effects, &walk->objects, &walk->call);
+    uint64_t key = shape | 1, launches = (uintptr_t)table_get(&origins->launches, key) + 1;
+    if (effects->kernel)
+        table_put(&origins->launches, key, (void *)(uintptr_t)launches);
+    EACH_EFFECT (effect, effects) {
+        if (!effects->kernel || !(effect->access & ACCESS_WRITE))
+            continue;
+        uint64_t writer = (shape + 2 * effect->index + (launches << 20)) | 1;
+        table_put(&origins->by_storage, effect->region.memory, (void *)(uintptr_t)writer);
+    }
+    return effects->source.memory ? (uintptr_t)table_get(&origins->by_storage, effects->source.region.memory)
+                                  : 0;
+}
+
+static void store_step(struct alignment *alignment, uint64_t thread, const struct call *call, uint64_t shape,
+                       uint64_t origin) {
     uint64_t stream = stream_of(call->function);
-    struct counter *counter = counter_of(alignment, thread->id, stream);
+    struct counter *counter = counter_of(alignment, thread, stream);
     uint64_t number = counter->surveyed++;
     if (call_succeeded(call) && !(call->function->flags & API_COMMAND) && call->function->id != API_completed)
         return;
     counter->stored++;
-    bool failed = call->returned && call->status && alignment_status_matters(call->function);
+    bool failed =
+        call->returned && call->status && alignment_status_matters(call->function) && thread < OF_A(0);
     database_run(&alignment->steps,
-                 DATABASE_SQL(&alignment->steps, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?)",
-                              value_number(thread->id), value_number(stream), value_number(number),
+                 DATABASE_SQL(&alignment->steps, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                              value_number(thread), value_number(stream), value_number(number),
                               value_number(call->id), value_number(shape),
                               call->returned ? value_number(call->status) : VALUE_OF_NULL,
-                              value_number(failed)));
+                              value_number(failed), value_number(origin),
+                              value_number(call->function->operation == OP_LAUNCH)));
 }
 
-static void survey(struct alignment *alignment, int side, struct trace *trace) {
+/* With `again`, it only stores A's commands, which a parting needs. */
+static void survey(struct alignment *alignment, int side, struct trace *trace, bool again) {
     struct walk walk;
     struct payload input = {0};
+    struct origins origins = {0};
     for (walk_start(&walk, trace, 0); walk_next(&walk);) {
         const struct call *call = &walk.call;
-        if (!is_paired(call->function))
+        if (!is_paired(call->function) || (again && stream_of(call->function)))
             continue;
         struct thread *thread = thread_of(alignment, side, call);
         uint64_t shape = stream_of(call->function) ? 0 : shape_of(&walk);
-        digest_call(thread, trace, call, shape, &input);
-        if (side == TESTED)
-            store_step(alignment, thread, call, shape);
+        if (!again)
+            digest_call(thread, trace, call, shape, &input);
+        if (side == TESTED || again)
+            store_step(alignment, again ? OF_A(thread->id) : thread->id, call, shape,
+                       shape ? origin_of(&origins, &walk, shape) : 0);
     }
     walk_end(&walk);
     payload_free(&input);
+    table_free(&origins.by_storage, NULL);
+    table_free(&origins.launches, NULL);
+    effects_free(&origins.effects);
 }
 
 struct candidate {
@@ -165,17 +206,20 @@ static void pair_threads(struct alignment *alignment, enum likeness likeness) {
     free(lists[1]);
 }
 
-void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b) {
-    *alignment = (struct alignment){.steps.path = message_copy("the temporary file for aligning calls")};
+void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b,
+                     struct remarks unpaired[2]) {
+    *alignment = (struct alignment){
+        .b = b, .unpaired = unpaired, .steps.path = message_copy("the temporary file for aligning calls")};
     if (sqlite3_open_v2("", &alignment->steps.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
         SQLITE_OK)
         database_fail(&alignment->steps);
-    database_script(&alignment->steps,
-                    "PRAGMA journal_mode = OFF; BEGIN;"
-                    "CREATE TABLE step (thread, stream, number, call, shape, status, failed,"
-                    " PRIMARY KEY (thread, stream, number)) WITHOUT ROWID");
-    survey(alignment, REFERENCE, a);
-    survey(alignment, TESTED, b);
+    database_script(
+        &alignment->steps,
+        "PRAGMA journal_mode = OFF; BEGIN;"
+        "CREATE TABLE step (thread, stream, number, call, shape, status, failed, origin, is_launch,"
+        " PRIMARY KEY (thread, stream, number)) WITHOUT ROWID");
+    survey(alignment, REFERENCE, a, false);
+    survey(alignment, TESTED, b, false);
     for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++)
         pair_threads(alignment, likeness);
 }
@@ -210,14 +254,81 @@ static bool next_step(struct alignment *alignment, const struct thread *thread, 
     return true;
 }
 
+static void note_unpaired(struct alignment *alignment, int side, struct trace *trace, uint64_t call) {
+    struct database *database = &trace->database;
+    char *name = database_text(
+        database,
+        DATABASE_SQL(
+            database,
+            "SELECT function || ifnull(' of ' || (SELECT kernel FROM launches WHERE call_id = ?1), '')"
+            " || ifnull(' on memory ' || (SELECT memory FROM copies WHERE call_id = ?1), '') FROM calls "
+            "WHERE id = ?1",
+            value_number(call)));
+    remarks_add(&alignment->unpaired[side], name ? name : "a command", call);
+    free(name);
+}
+
+/* Passes over B's commands before the one with this number. */
+static void skip_until(struct alignment *alignment, const struct thread *thread, uint64_t number) {
+    struct counterpart skipped;
+    uint64_t shape;
+    while (thread && counter_of(alignment, thread->id, 0)->paired < number &&
+           next_step(alignment, thread, 0, &skipped, &shape))
+        note_unpaired(alignment, TESTED, alignment->b, skipped.call);
+}
+
+static size_t load_window(struct alignment *alignment, uint64_t thread, uint64_t first,
+                          struct resync_step steps[RESYNC_WINDOW]) {
+    sqlite3_stmt *row = DATABASE_SQL(&alignment->steps,
+                                     "SELECT shape, origin, is_launch FROM step WHERE thread = ? AND stream "
+                                     "= 0 AND number >= ? ORDER BY number LIMIT ?",
+                                     value_number(thread), value_number(first), value_number(RESYNC_WINDOW));
+    size_t count = 0;
+    while (database_step(&alignment->steps, row))
+        steps[count++] = (struct resync_step){(uint64_t)sqlite3_column_int64(row, 0) +
+                                                  31 * (uint64_t)sqlite3_column_int64(row, 1),
+                                              sqlite3_column_int(row, 2)};
+    return count;
+}
+
+/* Plans the first half of a window, since its end is paired with too little in sight. */
+static void plan_pairs(struct alignment *alignment, struct thread *thread, uint64_t number) {
+    struct resync_step a[RESYNC_WINDOW], b[RESYNC_WINDOW];
+    int partners[RESYNC_WINDOW];
+    uint64_t first = thread->partner ? counter_of(alignment, thread->partner->id, 0)->paired : 0;
+    size_t count = load_window(alignment, OF_A(thread->id), number, a);
+    resync_pair(a, count, b, thread->partner ? load_window(alignment, thread->partner->id, first, b) : 0,
+                partners);
+    thread->planned_until = number + RESYNC_WINDOW / 2;
+    for (size_t i = 0; i < RESYNC_WINDOW / 2; i++)
+        thread->plan[(number + i) % RESYNC_WINDOW] =
+            i < count && partners[i] >= 0 ? (int64_t)first + partners[i] : -1;
+}
+
+static enum pairing pair_after_parting(struct alignment *alignment, struct thread *thread,
+                                       const struct walk *walk, struct counterpart *out) {
+    uint64_t number = thread->commands - 1, shape;
+    if (number >= thread->planned_until)
+        plan_pairs(alignment, thread, number);
+    int64_t partner = thread->plan[number % RESYNC_WINDOW];
+    *out = (struct counterpart){0};
+    if (partner < 0) {
+        note_unpaired(alignment, REFERENCE, walk->trace, walk->call.id);
+        return PAIRING_PARTED;
+    }
+    skip_until(alignment, thread->partner, partner);
+    return next_step(alignment, thread->partner, 0, out, &shape) ? PAIRING_FOUND : PAIRING_PARTED;
+}
+
 enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk, struct counterpart *out) {
     const struct call *call = &walk->call;
     if (!is_paired(call->function))
         return PAIRING_NONE;
     struct thread *thread = thread_of(alignment, REFERENCE, call);
-    if (thread->parted)
-        return PAIRING_PARTED;
     uint64_t stream = stream_of(call->function), shape = 0;
+    thread->commands += !stream;
+    if (thread->parted)
+        return stream ? PAIRING_PARTED : pair_after_parting(alignment, thread, walk, out);
     *out = (struct counterpart){0};
     bool found = next_step(alignment, thread->partner, stream, out, &shape);
     if (stream)
@@ -225,26 +336,26 @@ enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk
     if (found && shape == shape_of(walk))
         return PAIRING_FOUND;
     thread->parted = true;
+    if (found)
+        counter_of(alignment, thread->partner->id, 0)->paired--;
     if (!alignment->parted) {
         alignment->parted = true;
         alignment->parting[REFERENCE] = call->id;
         alignment->parting[TESTED] = out->call;
+        survey(alignment, REFERENCE, walk->trace, true);
     }
-    return PAIRING_PARTED;
+    return pair_after_parting(alignment, thread, walk, out);
 }
 
 void alignment_finish(struct alignment *alignment) {
-    uint64_t *first = &alignment->parting[TESTED];
     const struct thread *thread;
+    for (size_t cursor = 0; (thread = table_next(&alignment->threads[TESTED], &cursor));)
+        skip_until(alignment, thread, UINT64_MAX);
     if (alignment->parted)
         return;
-    for (size_t cursor = 0; (thread = table_next(&alignment->threads[TESTED], &cursor));) {
-        struct counterpart left;
-        uint64_t shape;
-        if (!next_step(alignment, thread, 0, &left, &shape))
-            continue;
-        if (!alignment->parted || left.call < *first)
-            *first = left.call;
+    BUFFER_EACH (const struct remark, left, &alignment->unpaired[TESTED].items) {
+        if (!alignment->parted || left->call < alignment->parting[TESTED])
+            alignment->parting[TESTED] = left->call;
         alignment->parted = true;
     }
 }

@@ -1,17 +1,21 @@
 /* Finds, for each call of trace A, its counterpart in trace B.
  *
- * Threads are paired by what they enqueue. Within a pair, commands must correspond one by one, or the
- * threads part. Any other call is paired with the same use of its function: the third with the third. So
- * queries, polling, discovery and the interleaving of threads may all differ. B's commands wait in a
- * temporary file, and memory follows only the number of threads. */
+ * Threads are paired by what they enqueue. Within a pair, commands correspond one by one until the
+ * threads part. From there on, those that can be are paired in order. Any other call is paired with the same
+ * use of its function: the third with the third. So queries, polling, discovery and the interleaving of
+ * threads may all differ. B's commands wait in a temporary file, and memory follows only the number of
+ * threads. */
 #pragma once
 
+#include "analysis/remarks.h"
 #include "schema/walk.h"
 
 struct alignment {
     struct database steps;
     struct table threads[2];
     struct table counters;
+    struct trace *b;
+    struct remarks *unpaired; /* of each side */
     bool parted;
     uint64_t parting[2]; /* the first commands that do not correspond; 0 where a side has no more */
 };
@@ -22,10 +26,15 @@ struct counterpart {
     cl_int status;
 };
 
-enum pairing { PAIRING_FOUND, PAIRING_NONE, PAIRING_PARTED };
+enum pairing {
+    PAIRING_FOUND,
+    PAIRING_NONE,
+    PAIRING_PARTED /* with no counterpart, since the threads have parted */
+};
 
 /* Errors are the traces', or in `steps.error`. */
-void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b);
+void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b,
+                     struct remarks unpaired[2]);
 void alignment_end(struct alignment *alignment);
 
 /* Takes each call of a walk through A in turn. */

@@ -294,7 +294,8 @@ static void check_coverage(struct comparison *comparison) {
 bool comparison_finish(struct comparison *comparison, struct error *error) {
     struct outcome *outcome = comparison->outcome;
     struct trace *calls = comparison->request->calls;
-    check_coverage(comparison);
+    if (!comparison->compares_inputs)
+        check_coverage(comparison);
     settle_first(comparison);
     if (comparison->widened)
         buffer_printf(&outcome->tolerance,

@@ -3,6 +3,7 @@
 #include "analysis/compare/align.h"
 #include "analysis/compare/comparison.h"
 #include "analysis/compare/kernel_times.h"
+#include "analysis/compare/launch_diff.h"
 #include "analysis/compare/tolerance_options.h"
 #include "core/api/print.h"
 #include "core/base/message.h"
@@ -155,16 +156,23 @@ static char *describe_call(struct trace *trace, uint64_t id) {
     return text.data;
 }
 
-static void add_leftovers(struct diff *diff) {
+/* Returns whether there is one. */
+static bool add_parting(struct diff *diff, const uint64_t calls[SIDES], const char *reason) {
     struct parting *parting = &diff->judgement->parting;
+    for (int side = 0; side < SIDES; side++)
+        if ((parting->calls[side] = calls[side]))
+            parting->texts[side] = describe_call(diff->traces[side], calls[side]);
+    if (calls[REFERENCE] || calls[TESTED])
+        add_reason(diff, reason, 0);
+    return calls[REFERENCE] || calls[TESTED];
+}
+
+static void add_leftovers(struct diff *diff) {
     alignment_finish(&diff->alignment);
-    if (diff->alignment.parted) {
-        for (int side = 0; side < SIDES; side++)
-            if ((parting->calls[side] = diff->alignment.parting[side]))
-                parting->texts[side] = describe_call(diff->traces[side], parting->calls[side]);
-        add_reason(diff, "the calls part, so what follows was not compared", 0);
+    if (add_parting(diff, diff->alignment.parting,
+                    "the calls part, and the commands that only one side has were not compared; `diff "
+                    "--launches` pairs launches whatever lies between"))
         return;
-    }
     uint64_t failed = alignment_unpaired_failure(&diff->alignment);
     if (failed)
         add_reason(diff, "it failed in B and has no counterpart in A", failed);
@@ -186,7 +194,7 @@ static uint64_t add_failure(struct diff *diff, int side) {
     return call;
 }
 
-bool diff_compare(struct judgement *judgement, struct trace *a, struct trace *b,
+bool diff_compare(struct judgement *judgement, struct trace *a, struct trace *b, enum diff_pairing pairing,
                   const struct tolerance *tolerance, struct error *error) {
     if (!tolerance_check_targets(tolerance, a, error))
         return false;
@@ -207,9 +215,16 @@ bool diff_compare(struct judgement *judgement, struct trace *a, struct trace *b,
     comparison_start(&diff.comparison, judgement, &request);
     comparison_add_gaps(&diff.comparison, a, "in A, ");
     comparison_add_gaps(&diff.comparison, b, "in B, ");
-    alignment_start(&diff.alignment, a, b);
-    compare_calls(&diff);
-    add_leftovers(&diff);
+    if (pairing == DIFF_BY_LAUNCHES) {
+        uint64_t parting[SIDES];
+        diff.comparison.compares_inputs = true;
+        launch_diff_compare(judgement, &request, parting);
+        add_parting(&diff, parting, "the launches part, so what follows was not compared");
+    } else {
+        alignment_start(&diff.alignment, a, b, judgement->unpaired);
+        compare_calls(&diff);
+        add_leftovers(&diff);
+    }
     kernel_times_compare(judgement, a, b);
 
     trace_is_unchanged(a);

@@ -16,6 +16,7 @@ enum cause {
     CAUSE_UNDEFINED, /* a simulator saw a kernel do something else that OpenCL forbids */
     CAUSE_PROBE,     /* the status of a call that failed in the reference, and that changes no result */
     CAUSE_UNORDERED, /* two commands that nothing orders were shown to conflict */
+    CAUSE_INPUT,     /* of a launch, in `diff --launches` */
     CAUSE_CRASH,
     CAUSE_HANG
 };
@@ -55,6 +56,8 @@ struct difference {
 
     const char *rule; /* of the finding of lint that it can rest on, or NULL */
     uint64_t rule_call, rule_other_call;
+    uint64_t other_launch; /* in `diff --launches`: B's */
+    uint64_t transfer[2];  /* there: a transfer of A's or of B's that the other side lacks, or 0 */
 
     /* The rest is set where a result differs, which `deviation.count` tells. */
     bool in_snapshot;     /* so `launch` is the first to go wrong, not just the last that could write */

@@ -26,6 +26,7 @@ static const struct {
               [CAUSE_UNDEFINED] = {"undefined_behaviour", VERDICT_DIFFER},
               [CAUSE_PROBE] = {"status", VERDICT_DIFFER},
               [CAUSE_UNORDERED] = {"unordered", VERDICT_DIFFER},
+              [CAUSE_INPUT] = {"input", VERDICT_DIFFER},
               [CAUSE_CRASH] = {"crash", VERDICT_CRASHED},
               [CAUSE_HANG] = {"hang", VERDICT_HUNG}};
 
@@ -71,8 +72,10 @@ void judgement_free(struct judgement *judgement) {
         return;
     for (size_t i = 0; i < BUFFER_COUNT(&judgement->kernel_times, struct kernel_time); i++)
         free(BUFFER_ITEMS(&judgement->kernel_times, struct kernel_time)[i].kernel);
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < SIDES; side++) {
         free(judgement->parting.texts[side]);
+        remarks_free(&judgement->unpaired[side]);
+    }
     buffer_free(&judgement->kernel_times);
     outcome_clear(&judgement->outcome);
     remarks_free(&judgement->reasons);

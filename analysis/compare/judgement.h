@@ -55,7 +55,8 @@ struct judgement {
     char *stand_in_for; /* the recorded device, or NULL */
     bool is_diff;
     struct parting parting;
-    struct buffer kernel_times; /* struct kernel_time */
+    struct remarks unpaired[SIDES]; /* the commands that only that side has, by what they are */
+    struct buffer kernel_times;     /* struct kernel_time */
 };
 
 /* Exits when out of memory. */

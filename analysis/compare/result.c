@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -225,19 +224,6 @@ void result_tally(struct result *result, const struct data *data, struct tally *
     }
 }
 
-static void name_place(struct difference *difference, size_t sample, const struct stretch *stretch) {
-    const struct layout *layout = &stretch->writer.layout;
-    struct buffer text = {0};
-    layout_leaf(layout, stretch->in_layout, &text);
-    snprintf(difference->places[sample], sizeof difference->places[sample], "%s", buffer_text(&text));
-    buffer_clear(&text);
-    element_print_type(&text, difference->deviation.samples[sample].element);
-    if (!sample)
-        snprintf(difference->type, sizeof difference->type, "%s",
-                 layout->aggregate ? layout->aggregate->name : buffer_text(&text));
-    buffer_free(&text);
-}
-
 void result_measure(struct result *result, bool latent, struct difference *difference) {
     struct tally tally = {0};
     uint64_t size = result->data.size, cells[2][DIFFERENCE_MAX_CELLS] = {0};
@@ -260,8 +246,7 @@ void result_measure(struct result *result, bool latent, struct difference *diffe
     for (size_t i = 0; i < difference->deviation.sample_count; i++) {
         struct sample *sample = &difference->deviation.samples[i];
         struct stretch stretch = stretch_at(result, sample->position);
-        name_place(difference, i, &stretch);
+        layout_name_sample(&stretch.writer.layout, stretch.in_layout, difference, i);
         sample->offset = region_locate(&result->region, sample->position);
-        sample->index = stretch.in_layout / layout_stride(&stretch.writer.layout);
     }
 }

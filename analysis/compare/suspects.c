@@ -51,8 +51,15 @@ static void weigh_unchecked_memory(struct difference *difference, struct trace *
 void suspects_name(struct judgement *judgement, struct trace *trace) {
     struct outcome *outcome = &judgement->outcome;
     struct difference *first = &outcome->first, *failure = &judgement->failure;
-    bool has_result = outcome->differing && first->cause != CAUSE_DEPENDS_ON_UNWRITTEN,
+    bool has_result =
+             outcome->differing && first->cause != CAUSE_DEPENDS_ON_UNWRITTEN && !first->other_launch,
          has_status = failure->text && failure->cause == CAUSE_STATUS;
+    if (has_result && judgement->parting.calls[REFERENCE] &&
+        judgement->parting.calls[REFERENCE] <= first->call) {
+        add_text(first, "%s%s", "no kernel is shown to be at fault, since the calls part before this; ",
+                 "`diff --launches` compares the inputs");
+        spare_kernel(first);
+    }
     if (!has_result && !has_status && !outcome->excused.call)
         return;
     struct findings findings = {0};

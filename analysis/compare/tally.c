@@ -87,11 +87,11 @@ static const struct rounding_noise *survey(const struct lane *lane) {
     struct lane each = *lane;
     if (!noise)
         message_out_of_memory();
-    EACH_LANE(&each)
-    if (each.leaf.field == lane->leaf.field && !each.leaf.is_padding && !is_all_fill(&each, reference) &&
-        !is_all_fill(&each, tested))
-        pairs[count++] = (struct rounding_pair){rounding_value(reference + each.at, each.size),
-                                                rounding_value(tested + each.at, each.size)};
+    EACH_LANE (&each)
+        if (each.leaf.field == lane->leaf.field && !each.leaf.is_padding && !is_all_fill(&each, reference) &&
+            !is_all_fill(&each, tested))
+            pairs[count++] = (struct rounding_pair){rounding_value(reference + each.at, each.size),
+                                                    rounding_value(tested + each.at, each.size)};
     *noise = rounding_survey(pairs, count, lane->size, block->roughness);
     free(pairs);
     return noise;
@@ -327,7 +327,7 @@ static bool side_shows(const struct lane *lane, const struct views *views, const
 
 void tally_block(struct tally *tally, const struct block *block) {
     struct lane lane = {block, .surveys = &(struct table){0}};
-    EACH_LANE(&lane) {
+    EACH_LANE (&lane) {
         const unsigned char *expected = block->sides[REFERENCE].first;
         if (block->holds_fill && block->cells && is_all_fill(&lane, block->sides[TESTED].first) &&
             bytes_in_runs(&lane, &(struct views){expected, .fill = FILL_FIRST}, lane.all) &&

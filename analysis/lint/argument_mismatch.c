@@ -111,7 +111,7 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
     EACH_EFFECT (b, turn->effects)
         for (const struct effect *a = BUFFER_ITEMS(&turn->effects->list, struct effect); b->argument && a < b;
              a++)
-            if (a->region.memory == b->region.memory)
+            if (a->argument && a->region.memory == b->region.memory)
                 check_pair(lint, turn, a, b);
 }
 

@@ -1,7 +1,6 @@
 /* What a caller wants of lint beside its findings. */
 #pragma once
 
-#include "core/base/buffer.h"
 #include "core/base/table.h"
 
 /* A zeroed struct asks for all of the trace. */
@@ -11,5 +10,4 @@ struct lint_request {
         *involved;    /* if set, gets a struct finding under each call whose outputs one may have changed */
     bool is_replayed; /* those outputs are a replay's, which nothing that the host did to its own memory
                          reaches */
-    struct buffer *stale; /* if set, gets the call and the argument of each stale input, as two uint64_t */
 };

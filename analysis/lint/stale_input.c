@@ -32,9 +32,6 @@ static void report(struct linting *lint, const struct turn *turn, const struct e
     occurrence.other = linting_find_origin(lint, change->origin);
     occurrence.region = region_linear(change->memory, change->offset, change->bytes);
     occurrence.kind = effect->index;
-    if (lint->request->stale)
-        buffer_append(lint->request->stale, (uint64_t[]){turn->call->id, effect->index},
-                      2 * sizeof(uint64_t));
     struct finding *finding = linting_report(lint, &occurrence);
     if (!finding)
         return;
@@ -76,12 +73,13 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
         if (turn->effects->kernel)
             note_changes(s, turn, effect);
         struct storage *storage = table_get(&s->storages, effect->region.memory);
-        if (storage && !turn->effects->kernel &&
-            ((effect->access & ACCESS_WRITE) || !turn->effects->destination.memory))
-            storage->change = NULL;
-        else if (storage && storage->change && turn->effects->kernel && (effect->access & ACCESS_READ))
+        if (!storage || !storage->change)
+            continue;
+        bool is_launch = turn->effects->kernel,
+             is_read_back = !is_launch && !turn->effects->destination.memory;
+        if (is_launch && (effect->access & ACCESS_READ))
             report(lint, turn, effect, storage->change);
-        else if (storage && (effect->access & ACCESS_WRITE))
+        else if (is_read_back || (effect->access & ACCESS_WRITE))
             storage->change = NULL;
     }
 }

@@ -73,7 +73,9 @@ enum host_change {
                              ended */
     HOST_CHANGED_POINTER, /* CL_MEM_USE_HOST_PTR memory, since the earlier call */
     HOST_CHANGED_MIRROR,  /* the array that the earlier call uploaded from, or read into */
-    HOST_SENT_MIRROR      /* the call uploads such an array, as the earlier call found it */
+    HOST_SENT_MIRROR,     /* the call uploads such an array, as the earlier call found it */
+    HOST_SAME_MIRROR,     /* such an array is as it was, here and until the next note about it */
+    HOST_LOST_MIRROR      /* it is no longer checked */
 };
 
 /* Of a larger range, a recording without watch_host_memory checks this many bytes. */
@@ -100,7 +102,10 @@ enum note {
     NOTE_HOST_ADDRESS, /* a transfer, and its pointers to a source and to a destination on the host */
     NOTE_HOST_CHANGE,  /* the call that noticed it, enum host_change, an earlier call, memory, offset in it,
                           bytes */
-    NOTE_PARSED,       /* build, version, its source facts: only from one trace to another */
+    NOTE_FRAME,  /* stack, depth from 0, site, language. A stack is a call's site too, and has a negative id.
+                  */
+    NOTE_PLACE,  /* a negative site that is no address, function, file, line */
+    NOTE_PARSED, /* build, version, its source facts: only from one trace to another */
     NOTE_COUNT
 };
 

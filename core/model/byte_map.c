@@ -25,16 +25,16 @@ static struct node *node_at(const struct storage *spans, uint64_t at) {
     return spans ? (struct node *)ranges_next(&spans->nodes, at, at + 1, NULL) : NULL;
 }
 
-struct span byte_map_at(const struct byte_map *map, uint64_t spans, uint64_t at) {
-    struct node *node = node_at(table_get(&map->storages, spans + 1), at);
+struct span byte_map_at(const struct byte_map *map, uint64_t storage, uint64_t at) {
+    struct node *node = node_at(table_get(&map->storages, storage + 1), at);
     if (!node)
         return (struct span){.end = UINT64_MAX};
     return (struct span){node->range.start, node->range.end, node->origin,
                          node->has_value ? node->value : NULL};
 }
 
-struct span byte_map_within(const struct byte_map *map, uint64_t spans, uint64_t at, uint64_t end) {
-    struct span span = at < end ? byte_map_at(map, spans, at) : (struct span){0};
+struct span byte_map_within(const struct byte_map *map, uint64_t storage, uint64_t at, uint64_t end) {
+    struct span span = at < end ? byte_map_at(map, storage, at) : (struct span){0};
     span.start = at;
     span.end = MIN(span.end, end);
     return span;
@@ -54,8 +54,8 @@ static void free_storage(void *spans) {
     free(spans);
 }
 
-void byte_map_forget(struct byte_map *map, uint64_t spans) {
-    free_storage(table_remove(&map->storages, spans + 1));
+void byte_map_forget(struct byte_map *map, uint64_t storage) {
+    free_storage(table_remove(&map->storages, storage + 1));
 }
 
 /* A node for [start, end) that is otherwise like `model`, or has no value. */

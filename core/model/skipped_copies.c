@@ -10,7 +10,7 @@ struct skipped skipped_copies_find(struct contents *model, const struct memory *
 }
 
 void skipped_copies_print(struct buffer *out, const struct effect *effect, enum change state) {
-    static const char *const STATES[] = {"new", "changed on the host", "changed on the device"};
+    static const char *const STATES[] = {"new", "uploaded earlier", "changed on the device"};
     if (effect->argument && effect->argument->name)
         buffer_printf(out, "argument '%s'", effect->argument->name);
     else

@@ -20,6 +20,7 @@ const struct option_word option_words[] = {
      "fill new objects, to tell which bytes were never written"},
     {"watch_host_memory", OPTION_WATCH_HOST_MEMORY, NULL,
      "check all host memory behind each object at every launch, for lint"},
+    {"stacks", OPTION_STACKS, NULL, "store whole call stacks, with Python's and Java's frames"},
     {"max_size", OPTION_MAX_SIZE, "N", "stop recording at this size, such as 2G"},
     {"no_data", OPTION_NO_DATA, NULL, "calls and timings only, so no replay"},
     {"no_device_timing", OPTION_NO_DEVICE_TIMING, NULL, "add no events or profiling flags"},

@@ -22,7 +22,8 @@ enum option_flag {
     OPTION_NO_DATA = 1 << 12,
     OPTION_NO_DEVICE_TIMING = 1 << 13,
     OPTION_FORCE = 1 << 14,
-    OPTION_WATCH_HOST_MEMORY = 1 << 15
+    OPTION_WATCH_HOST_MEMORY = 1 << 15,
+    OPTION_STACKS = 1 << 16
 };
 
 struct options {

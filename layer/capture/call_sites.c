@@ -50,6 +50,10 @@ uint64_t call_sites_note(void *return_address) {
     return 0;
 }
 
+void call_sites_describe(uint64_t address) {
+    visit((void *)address);
+}
+
 void call_sites_forget(void) {
     for (size_t i = 0; i < COUNT_OF(seen); i++)
         seen[i] = 0;

@@ -7,4 +7,7 @@
  * time. */
 uint64_t call_sites_note(void *return_address);
 
+/* Tells the writer of another address on the stack. */
+void call_sites_describe(uint64_t address);
+
 void call_sites_forget(void);

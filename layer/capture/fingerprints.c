@@ -61,13 +61,14 @@ static size_t copy_blocks(const struct fingerprint *fingerprint, size_t first, s
 }
 
 struct change_found fingerprint_renew(struct fingerprint *fingerprint, uint64_t from, uint64_t to) {
-    struct change_found found = {0};
     char *copy = malloc(MIN(fingerprint->size, CHUNK_SIZE));
+    struct change_found found = {.is_unknown = !copy};
     size_t end =
         MIN(fingerprint->count, (MIN(to, fingerprint->size) + fingerprint->stride - 1) / fingerprint->stride);
     for (size_t first = from / fingerprint->stride, count; copy && first < end; first += count) {
         if (!(count = copy_blocks(fingerprint, first, end, copy))) {
-            found = (struct change_found){.is_gone = errno == EFAULT}; /* a sandbox may refuse the call */
+            found = (struct change_found){.is_gone = errno == EFAULT,
+                                          .is_unknown = true}; /* a sandbox may refuse the call */
             break;
         }
         for (size_t i = first; i < first + count; i++) {

@@ -19,7 +19,7 @@ struct fingerprint *fingerprint_take(const void *base, uint64_t size, size_t blo
 /* Where the blocks that differ begin, and how far they reach. No bytes means no change. */
 struct change_found {
     uint64_t offset, bytes;
-    bool is_gone; /* the memory can no longer be read */
+    bool is_unknown, is_gone; /* the memory could not be read; because it is not there */
 };
 
 /* Compares the blocks that meet [from, to) with the memory, and brings them up to date. It is safe on memory

@@ -7,6 +7,7 @@
 #include "layer/capture/devices.h"
 #include "layer/capture/events.h"
 #include "layer/capture/fine_grained.h"
+#include "layer/capture/frames.h"
 #include "layer/capture/host_copies.h"
 #include "layer/capture/host_mirrors.h"
 #include "layer/capture/host_pointers.h"
@@ -31,7 +32,7 @@ static void count_reference(struct invocation *invocation) {
         events_released(object);
     } else if (object->type == OBJECT_MEMORY) {
         host_pointers_released(&object->memory.shape);
-        host_mirrors_drop(object->id);
+        host_mirrors_drop(object->id, true);
     }
 }
 
@@ -101,5 +102,6 @@ void hooks_forget(void) {
     host_mirrors_forget();
     upload_sources_forget();
     call_sites_forget();
+    frames_forget();
     live_model_forget();
 }

@@ -22,6 +22,7 @@ struct mirror {
     uint64_t memory, offset;
     uint64_t call, changed_at; /* its transfer, and the launch that last found it changed */
     struct head head;
+    bool is_told; /* the trace has its state since that transfer */
 };
 
 static struct mirrors {
@@ -30,13 +31,26 @@ static struct mirrors {
     struct ranges by_address;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void drop(struct mirror *mirror) {
-    if (!mirror)
-        return;
+static void tell(const struct mirror *mirror, enum host_change what, struct change_found found) {
+    CHANNEL_NOTE(NOTE_HOST_CHANGE, value_number(thread.call), value_number(what),
+                 value_number(what == HOST_SENT_MIRROR ? mirror->changed_at : mirror->call),
+                 value_number(mirror->memory), value_number(mirror->offset + found.offset),
+                 value_number(found.bytes));
+}
+
+/* Frees it, once its object is gone. */
+static void discard(struct mirror *mirror) {
     table_remove(&all.by_memory, mirror->memory);
     ranges_remove(&all.by_address, &mirror->range);
     free(mirror->fingerprint);
     free(mirror);
+}
+
+static void drop(struct mirror *mirror) {
+    if (mirror && mirror->is_told)
+        tell(mirror, HOST_LOST_MIRROR, (struct change_found){0});
+    if (mirror)
+        discard(mirror);
 }
 
 static struct head head_of(const struct mirror *mirror) {
@@ -70,16 +84,16 @@ static bool looks_freed(const struct mirror *mirror) {
 static bool survives_transfer(struct mirror *mirror, const struct data *data, struct range moved) {
     uint64_t from = moved.start > mirror->range.start ? moved.start - mirror->range.start : 0;
     struct change_found found = fingerprint_renew(mirror->fingerprint, from, moved.end - mirror->range.start);
-    bool is_same = !found.bytes && !found.is_gone;
+    bool is_same = !found.bytes && !found.is_unknown;
     if (is_same && mirror->changed_at && data->role == DATA_INPUT)
-        CHANNEL_NOTE(NOTE_HOST_CHANGE, value_number(data->call), value_number(HOST_SENT_MIRROR),
-                     value_number(mirror->changed_at), value_number(mirror->memory));
+        tell(mirror, HOST_SENT_MIRROR, found);
     if (mirror->memory != data->memory)
         return is_same && !mirror->changed_at;
+    mirror->is_told &= !mirror->changed_at;
     mirror->changed_at = 0;
     mirror->call = data->call;
     mirror->head = head_of(mirror);
-    return !found.is_gone && moved.start - mirror->range.start == data->offset - mirror->offset &&
+    return !found.is_unknown && moved.start - mirror->range.start == data->offset - mirror->offset &&
            moved.start >= mirror->range.start && moved.end <= mirror->range.end;
 }
 
@@ -114,16 +128,18 @@ void host_mirrors_transferred(const struct data *data, const struct region *regi
 }
 
 static void check(uint64_t call, struct mirror *mirror) {
-    struct change_found found =
-        mirror ? fingerprint_renew(mirror->fingerprint, 0, UINT64_MAX) : (struct change_found){0};
-    if (found.is_gone || (found.bytes && looks_freed(mirror))) {
+    if (!mirror)
+        return;
+    struct change_found found = fingerprint_renew(mirror->fingerprint, 0, UINT64_MAX);
+    if (found.is_unknown || (found.bytes && looks_freed(mirror))) {
         drop(mirror);
-    } else if (found.bytes) {
-        mirror->changed_at = call;
-        CHANNEL_NOTE(NOTE_HOST_CHANGE, value_number(call), value_number(HOST_CHANGED_MIRROR),
-                     value_number(mirror->call), value_number(mirror->memory),
-                     value_number(mirror->offset + found.offset), value_number(found.bytes));
+        return;
     }
+    if (found.bytes)
+        mirror->changed_at = call;
+    if (found.bytes || !mirror->is_told)
+        tell(mirror, found.bytes ? HOST_CHANGED_MIRROR : HOST_SAME_MIRROR, found);
+    mirror->is_told = true;
 }
 
 void host_mirrors_check(uint64_t call, const struct memory *memory) {
@@ -135,11 +151,13 @@ void host_mirrors_check(uint64_t call, const struct memory *memory) {
     pthread_mutex_unlock(&all.lock);
 }
 
-void host_mirrors_drop(uint64_t memory) {
+void host_mirrors_drop(uint64_t memory, bool is_released) {
     if (!layer_wants(OPTION_WATCH_HOST_MEMORY))
         return;
     pthread_mutex_lock(&all.lock);
-    drop(table_get(&all.by_memory, memory));
+    struct mirror *mirror = table_get(&all.by_memory, memory);
+    if (mirror)
+        (is_released ? discard : drop)(mirror);
     pthread_mutex_unlock(&all.lock);
 }
 

@@ -14,7 +14,7 @@ void host_mirrors_check(uint64_t call, const struct memory *memory);
 
 /* The object has other contents now, or is gone. Then the same for memory that a command will change or take
  * away. */
-void host_mirrors_drop(uint64_t memory);
+void host_mirrors_drop(uint64_t memory, bool is_released);
 void host_mirrors_drop_at(const char *start, uint64_t size);
 
 void host_mirrors_forget(void);

@@ -99,7 +99,7 @@ static struct change_found renew(struct watch *watch) {
         return (struct change_found){0};
     struct change_found found = fingerprint_renew(watch->fingerprint, 0, UINT64_MAX);
     found.bytes = watch->is_known ? found.bytes : 0;
-    watch->is_known = !found.is_gone;
+    watch->is_known = !found.is_unknown;
     watch->since = thread.call;
     watch->next_check = start + REST * (clock_now() - start);
     return found;

@@ -236,7 +236,7 @@ void transfers_after(struct invocation *invocation) {
             host_pointers_written_at(invocation, m->host + m->transfer.dst.offset,
                                      region_span(&m->transfer.dst));
         if (m->dst && !m->host)
-            host_mirrors_drop(m->dst->id);
+            host_mirrors_drop(m->dst->id, false);
         if (m->dst && m->dst->memory.allocation && invocation_word(invocation, ROLE_BLOCKING))
             pending_reads_settle();
     }

@@ -8,6 +8,7 @@
 #include "layer/capture/command_events.h"
 #include "layer/capture/hooks.h"
 #include "layer/capture/pending_reads.h"
+#include "layer/capture/stacks.h"
 #include "layer/entry/session.h"
 #include "layer/transport/channel.h"
 
@@ -50,6 +51,11 @@ static bool can_be_at_fault(const struct api_function *function) {
     return function->operation != OP_QUERY || api_subject(function) == OBJECT_EVENT;
 }
 
+static uint64_t site_of(const struct api_function *function, void *return_address) {
+    uint64_t site = can_be_at_fault(function) ? call_sites_note(return_address) : 0;
+    return site && layer_wants(OPTION_STACKS) && layer.phase == PHASE_RECORDING ? stacks_note(site) : site;
+}
+
 static uint64_t record(const struct api_function *function, void *target, uint64_t *words, void *site,
                        int *error) {
     struct invocation invocation;
@@ -60,7 +66,7 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     invocation.words = words;
     invocation.target = target;
     arguments_capture(&invocation);
-    invocation_send_entry(&invocation, can_be_at_fault(function) ? call_sites_note(site) : 0);
+    invocation_send_entry(&invocation, site_of(function, site));
 
     thread.call = call->id;
     bool syncs = (function->flags & API_SYNC) || invocation_word(&invocation, ROLE_BLOCKING);

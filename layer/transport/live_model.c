@@ -10,7 +10,17 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stream *stream;
-static bool lost; /* the model missed something, and proves nothing from then on */
+static struct table mirrors; /* by memory: 1 + the last enum host_change of its array on the host */
+static bool lost;            /* the model missed something, and proves nothing from then on */
+
+/* The array may yet turn out to have been changed for a later upload. */
+static const char *what_is_known(uint64_t memory) {
+    uintptr_t seen = (uintptr_t)table_get(&mirrors, memory);
+    return seen == 1 + HOST_CHANGED_MIRROR
+               ? "a copy was needed, unless the host changed its array for a later launch"
+           : seen == 1 + HOST_SAME_MIRROR ? "no copy was needed"
+                                          : "no copy was made";
+}
 
 static void log_skipped(const struct call *call) {
     struct buffer text = {0};
@@ -23,7 +33,9 @@ static void log_skipped(const struct call *call) {
         buffer_clear(&text);
         skipped_copies_print(&text, effect, skipped.state);
         if (skipped.resident)
-            layer_say("%" PRIu64 " skipped upload (resident): %s", call->id, buffer_text(&text));
+            layer_say("%" PRIu64 " skipped upload (resident): %s; %s", call->id, buffer_text(&text),
+                      effect->access & ACCESS_READ ? what_is_known(effect->memory->id)
+                                                   : "no copy was needed");
         if (skipped.kept_on_device)
             layer_say("%" PRIu64 " skipped read-back (kept_on_device): %s", call->id, buffer_text(&text));
     }
@@ -60,6 +72,9 @@ static void on_copy(void *context, const struct copy *copy) {
 static void on_note(void *context, enum note note, const struct value *values) {
     (void)context;
     lost |= note == NOTE_GAP;
+    if (note == NOTE_HOST_CHANGE && values[1].number >= HOST_CHANGED_MIRROR &&
+        values[1].number != HOST_SENT_MIRROR)
+        table_put(&mirrors, values[3].number, (void *)(uintptr_t)(1 + values[1].number));
     if (note == NOTE_ELIDED && layer_wants(OPTION_TRACE_SKIPPED_COPIES))
         layer_say("%" PRIu64 " skipped %s (elided): %.*s", values[0].number, text_size(values[2].number).text,
                   (int)values[3].count, values[3].bytes);
@@ -94,5 +109,6 @@ uint64_t live_model_prove_unchanged(const struct call *call, const struct region
 void live_model_forget(void) {
     pthread_mutex_init(&lock, NULL);
     stream = NULL;
+    mirrors = (struct table){0};
     lost = false;
 }

@@ -17,7 +17,7 @@ static const struct debug_info_reader *load_reader(void) {
     return library ? dlsym(library, "debug_info_reader") : NULL;
 }
 
-void symbols_resolve(struct store *store) {
+static void find_lines(struct store *store) {
     const struct debug_info_reader *reader = load_reader();
     if (!reader || !store_commit(store))
         return;
@@ -42,4 +42,9 @@ void symbols_resolve(struct store *store) {
     }
     if (info)
         reader->close(info);
+}
+
+void symbols_resolve(struct store *store) {
+    find_lines(store);
+    store_stack_sites(store);
 }

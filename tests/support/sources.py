@@ -43,7 +43,7 @@ def assert_parsed(trace: Path) -> None:
 
 
 def read_only_without_const(trace: Path) -> tuple[int, int]:
-    """How many `const` pointers are still not called written once that word means nothing, and how many there are."""
+    """How many `const` pointers stay unwritten once that word means nothing, and how many there are."""
     query = (
         "SELECT DISTINCT l.program, kernel, idx, access IN ('read', 'none') AS is_read"
         " FROM launches l JOIN launch_args USING (call_id) WHERE memory AND (kernel_id, idx) IN"

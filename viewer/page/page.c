@@ -157,7 +157,8 @@ static void add_difference(struct page *page, struct trace *a, struct trace *b,
                            const struct tolerance *tolerance, struct error *error) {
     struct judgement *judgement = judgement_new();
     struct printed printed;
-    if (diff_compare(judgement, a, b, tolerance, error) && begin_printing(&printed, error)) {
+    if (diff_compare(judgement, a, b, DIFF_BY_COMMANDS, tolerance, error) &&
+        begin_printing(&printed, error)) {
         judgement_print(judgement, printed.stream, true);
         add_printed(page, "difference", &printed, a);
         const struct difference *first = judgement_first_difference(judgement);

@@ -107,10 +107,10 @@ static uint64_t note_shape(struct timeline *t, size_t *allowance) {
 static uint64_t note_arguments(struct timeline *t, size_t *allowance) {
     const struct call *call = &t->activity.walk.call;
     /* The trimming leaves the module's name without its folder. */
-    static const char SITE[] =
-        "SELECT ifnull(s.function || ', ', '') || coalesce(file || ':' || line,"
-        " substr(module, 1 + length(rtrim(module, replace(module, '/', '')))) || printf('+0x%x', offset))"
-        " FROM calls c JOIN sites s USING (site) WHERE c.id = ?";
+    static const char SITE[] = "SELECT ifnull(s.function || ', ', '') || coalesce(file || ':' || line,"
+                               " substr(module, 1 + length(rtrim(module, replace(module, '/', '')))) || "
+                               "iif(offset, printf('+0x%x', offset), ''), file)"
+                               " FROM calls c JOIN sites s USING (site) WHERE c.id = ?";
     char *site = database_text(t->database, DATABASE_SQL(t->database, SITE, value_number(call->id)));
     buffer_clear(&t->text);
     print_arguments_json(&t->text, call);
@@ -132,10 +132,10 @@ static uint64_t note_launch(struct timeline *t, size_t *allowance) {
                            "SELECT idx, name, type, access, value, memory FROM launch_args WHERE call_id = ?",
                            call),
               *allowance);
-    data_rows(
-        note, "skipped", t->database,
-        DATABASE_SQL(t->database, "SELECT kind, memory, reason FROM skipped_copies WHERE call_id = ?", call),
-        *allowance);
+    data_rows(note, "skipped", t->database,
+              DATABASE_SQL(t->database,
+                           "SELECT kind, memory, reason, need FROM skipped_copies WHERE call_id = ?", call),
+              *allowance);
     json_close(note, '}');
     return data_note(t->data, &t->note, allowance);
 }

@@ -16,7 +16,7 @@ void findings_text(struct buffer *out, const struct traced_findings *traces, siz
 void findings_json(struct json out, const struct traced_findings *traces, size_t count);
 
 /* A whole SARIF 2.1.0 log. */
-void findings_sarif(struct buffer *out, const struct traced_findings *traces, size_t count);
+void findings_sarif(struct buffer *text, const struct traced_findings *traces, size_t count);
 
 /* The keys of a finding, and their values, which point into it. */
 enum { FINDING_KEYS = 19 };

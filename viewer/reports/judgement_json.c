@@ -62,15 +62,12 @@ static void put_sample(struct json out, const struct difference *difference, siz
 
 static void put_deviation(struct json out, const struct difference *difference) {
     const struct deviation *deviation = &difference->deviation;
-    json_number(out, "memory", difference->memory.id);
     put_sample(out, difference, 0);
     struct buffer type = {0};
     element_print_type(&type, deviation->samples[0].element);
     json_text(out, "type", buffer_text(&type));
     buffer_free(&type);
     json_bool(out, "in_snapshot", difference->in_snapshot);
-    put_number_if(out, "argument", difference->argument, difference->argument >= 0);
-    json_text(out, "argument_name", difference->argument_name);
     json_number(out, "count", deviation->count);
     json_number(out, "out_of", difference->numbers);
     json_real(out, "max_absolute_error", deviation->max_absolute);
@@ -93,11 +90,17 @@ static void put_difference(struct json out, const char *key, const struct differ
     json_text(out, "kernel", difference->kernel);
     json_text(out, "kernel_file", difference->place.file);
     put_number_if(out, "kernel_line", difference->place.line, difference->place.file);
-    if (difference->deviation.count) {
+    put_number_if(out, "memory", difference->memory.id, difference->memory.id);
+    put_number_if(out, "argument", difference->argument, difference->argument >= 0);
+    json_text(out, "argument_name", difference->argument_name);
+    if (difference->deviation.count)
         put_deviation(out, difference);
-    } else {
-        json_null(out, "memory");
+    else
         json_null(out, "offset");
+    if (difference->other_launch) {
+        json_number(out, "launch_b", difference->other_launch);
+        put_number_if(out, "transfer_a", difference->transfer[REFERENCE], difference->transfer[REFERENCE]);
+        put_number_if(out, "transfer_b", difference->transfer[TESTED], difference->transfer[TESTED]);
     }
     json_text(out, "message", difference->text);
     json_text(out, "rule", difference->rule);
@@ -146,6 +149,8 @@ static void put_diff(struct json out, const struct judgement *judgement) {
     }
     json_close(out, ']');
     json_text(out, "kernel_times_note", TIMES_NOTE);
+    put_remarks(out, "missing", &judgement->unpaired[REFERENCE], NULL);
+    put_remarks(out, "inserted", &judgement->unpaired[TESTED], NULL);
     if (!parting)
         return;
     json_open(out, "parting", '{');

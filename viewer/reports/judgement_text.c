@@ -18,6 +18,7 @@ static const char *const EXPLANATIONS[] = {
     [CAUSE_UNDEFINED] = "a kernel did what OpenCL leaves undefined",
     [CAUSE_PROBE] = "a status code differs",
     [CAUSE_UNORDERED] = "two commands conflict, and nothing orders them",
+    [CAUSE_INPUT] = "a launch has another input",
     [CAUSE_CRASH] = "the run crashed",
     [CAUSE_HANG] = "the run hung"};
 
@@ -74,7 +75,9 @@ static void put_sample(struct buffer *out, const struct difference *difference, 
 static void put_deviation(struct buffer *out, const struct difference *difference) {
     const struct deviation *deviation = &difference->deviation;
     struct element element = deviation->samples[0].element;
-    buffer_printf(out, "  %s, read as ", memory_name(difference->memory.kind, difference->memory.id).text);
+    buffer_printf(out, "  %s, read as ",
+                  !difference->memory.id ? "a value"
+                                         : memory_name(difference->memory.kind, difference->memory.id).text);
     put_text(out, difference->type);
     buffer_printf(out, ": %" PRIu64 " of %" PRIu64 " values differ\n", deviation->count, difference->numbers);
     if (element.type == ELEMENT_BYTES && difference->launch) {
@@ -84,7 +87,8 @@ static void put_deviation(struct buffer *out, const struct difference *differenc
         buffer_printf(out, "  largest error %.6g", deviation->max_absolute);
         if (element_is_float(element) && deviation->max_ulp != UINT64_MAX)
             buffer_printf(out, " and %" PRIu64 " ULP", deviation->max_ulp);
-        buffer_printf(out, ", relative L2 error %.3g\n", difference->relative_l2);
+        buffer_printf(out, difference->other_launch ? "\n" : ", relative L2 error %.3g\n",
+                      difference->relative_l2);
     }
     buffer_printf(out, "  %-24s %10s %24s %24s\n", "element", "offset", "reference", "tested");
     for (size_t i = 0; i < deviation->sample_count; i++)
@@ -206,6 +210,8 @@ void judgement_text(struct buffer *out, const struct judgement *judgement) {
     buffer_puts(out, "\n");
     if (remarks_count(&judgement->failures) > (first == &judgement->failure))
         put_remarks(out, "failed:", &judgement->failures, LISTED);
+    put_remarks(out, "missing:", &judgement->unpaired[REFERENCE], LISTED);
+    put_remarks(out, "inserted:", &judgement->unpaired[TESTED], LISTED);
     put_remarks(out, "differs:", &outcome->differing_kernels, SIZE_MAX);
     put_remarks(out, "varies:", &outcome->varying_kernels, SIZE_MAX);
     put_unread(out, &outcome->unread_kernels);

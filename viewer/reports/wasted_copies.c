@@ -11,10 +11,25 @@ static const struct report_column TOTALS[] = {{"copies", "Copies", UNIT_COUNT},
                                               {"note", "Note", UNIT_TEXT},
                                               {0}};
 
+static const struct report_table BY_SITE = {"by_site",
+                                            "Waste by call site, costliest first",
+                                            false,
+                                            10,
+                                            {{"wasted_bytes", "wasted", UNIT_BYTES},
+                                             {"wasted_ns", "time", UNIT_TIME},
+                                             {"count", "copies", UNIT_COUNT},
+                                             {"verdict", "verdict", UNIT_TEXT},
+                                             {"direction", "direction", UNIT_TEXT},
+                                             {"objects", "objects", UNIT_COUNT},
+                                             {"site", "at", UNIT_TEXT},
+                                             {"first_call", NULL, UNIT_COUNT},
+                                             {"file", NULL, UNIT_TEXT},
+                                             {"line", NULL, UNIT_COUNT}}};
+
 static const struct report_table FINDINGS = {"findings",
-                                             "Waste, costliest first",
+                                             "Waste by object",
                                              false,
-                                             15,
+                                             8,
                                              {{"wasted_bytes", "wasted", UNIT_BYTES},
                                               {"wasted_ns", "time", UNIT_TIME},
                                               {"count", "copies", UNIT_COUNT},
@@ -33,7 +48,7 @@ static const struct report_table FINDINGS = {"findings",
                                               {"advice", "      fix: ", UNIT_NOTE}}};
 
 static const struct report_table SHARED_SITES = {"shared_sites",
-                                                 "Call sites that waste on several objects",
+                                                 NULL,
                                                  false,
                                                  10,
                                                  {{"wasted_bytes", "wasted", UNIT_BYTES},
@@ -65,10 +80,12 @@ static const struct report_table SKIPPED = {"skipped",
                                              {"count", "times", UNIT_COUNT},
                                              {"bytes", "bytes", UNIT_BYTES},
                                              {"first_call", "first call", UNIT_COUNT},
-                                             {"reason", NULL, UNIT_TEXT}}};
+                                             {"reason", NULL, UNIT_TEXT},
+                                             {"known", "known", UNIT_TEXT}}};
 
 bool wasted_copies_print(struct trace *trace, FILE *out, bool json, struct error *error) {
-    static const struct report_table *const TABLES[] = {&FINDINGS, &SHARED_SITES, &VERDICTS, &SKIPPED};
+    static const struct report_table *const TABLES[] = {&BY_SITE, &FINDINGS, &SHARED_SITES, &VERDICTS,
+                                                        &SKIPPED};
     struct database *database = &trace->database;
     struct report report;
     report_start(&report, out, json);
@@ -76,6 +93,8 @@ bool wasted_copies_print(struct trace *trace, FILE *out, bool json, struct error
     report_query_facts(&report, TOTALS, database, rows);
     sqlite3_finalize(rows);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+        if (!json && !TABLES[i]->title)
+            continue;
         rows = lookup_waste(trace, TABLES[i]->key);
         report_query_table(&report, TABLES[i], database, rows);
         sqlite3_finalize(rows);

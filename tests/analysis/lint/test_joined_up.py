@@ -3,7 +3,10 @@
 import pytest
 from support import assert_refused, cltape, column, program, record, replay
 
-KEYS = "rule severity call other_call file line kernel argument work_item source_line source_text memory offset bytes count message fix"
+KEYS = (
+    "rule severity call other_call file line kernel argument work_item source_line source_text memory offset"
+    " bytes count message fix"
+)
 
 
 def test_the_three_forms_and_the_view(recorded):

@@ -1,4 +1,4 @@
-"""Each rule finds its mistake in tests/programs/special/mistakes.c, at the right lines, and nothing in the corrected twin."""
+"""Each rule finds its mistake in tests/programs/special/mistakes.c, and nothing in the corrected twin."""
 
 import re
 

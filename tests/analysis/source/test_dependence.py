@@ -59,7 +59,8 @@ kernel void both(global const float *x, global float *a, global float *b) {
     a[i] = FUNCTION(x[i]) * A;
     b[i] = x[i] * B;
 }
-kernel void scale(global const float *in, global float *out) { out[get_global_id(0)] = 2 * in[get_global_id(0)]; }"""
+kernel void scale(global const float *in, global float *out) {
+    out[get_global_id(0)] = 2 * in[get_global_id(0)]; }"""
 
 
 @pytest.mark.parametrize(

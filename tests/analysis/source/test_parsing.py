@@ -13,13 +13,19 @@ COPY = "kernel void copy(global int *in, global int *out) { out[get_global_id(0)
 
 @pytest.mark.parametrize("device, expected", [("pocl", "double*"), ("rusticl", "float*")])
 def test_the_devices_macros(trace, device, expected):
-    source = "#if defined cl_khr_fp64 && __OPENCL_VERSION__ >= 120\ntypedef double real;\n#else\ntypedef float real;\n#endif\n"
+    source = (
+        "#if defined cl_khr_fp64 && __OPENCL_VERSION__ >= 120\ntypedef double real;\n#else\ntypedef float"
+        " real;\n#endif\n"
+    )
     record_source(trace, source + "kernel void k(global real *v) { v[0] = 1; }", "k:1:b0", bed=device)
     assert scalar(trace, "SELECT resolved_type FROM launch_args") == expected
 
 
 def test_a_branch_that_only_the_compiler_decides_counts(trace):
-    source = "kernel void k(global int *a, global int *b) {\n#ifdef __SOME_COMPILER__\na[0] = 1;\n#else\nb[0] = a[0];\n#endif\n}"
+    source = (
+        "kernel void k(global int *a, global int *b) {\n#ifdef __SOME_COMPILER__\na[0] = 1;\n#else\nb[0] ="
+        " a[0];\n#endif\n}"
+    )
     assert access_of(record_source(trace, source, "k:1:b0,b1")) == {"k": ["both", "write"]}
 
 

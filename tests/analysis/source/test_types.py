@@ -184,7 +184,10 @@ def test_the_offsets_of_a_random_struct_are_the_devices(trace, tmp_path, device,
         source += text
         types.append((name, paths))
     lines = [f"out[{n}] = (global char *)&p[0]{path} - (global char *)p;" for n, path in enumerate(paths)]
-    source += f"kernel void k(global s2 *p, global int *out) {{ {' '.join(lines)} out[{len(paths)}] = sizeof *p; out[4000] = *(global char *)p; }}"
+    source += (
+        f"kernel void k(global s2 *p, global int *out) {{ {' '.join(lines)} out[{len(paths)}] = sizeof *p;"
+        " out[4000] = *(global char *)p; }"
+    )
     record_source(trace, source, "k:1:b0,b1", bed=device)
     computed = list(np.fromfile(tmp_path / "buffer1.bin", np.int32)[: len(paths) + 1])
     cltape(

@@ -96,8 +96,8 @@ void programs_compile(struct main_file *file, struct statement *statement) {
         return;
     struct sources sources = {0};
     struct buffer options = {0}, text = {0};
-    if (program && facts.has_source && sources_load(&file->folder.trace->database, build, id, &sources) && build != id &&
-        (sources.count > 1 || facts.has_files)) {
+    if (program && facts.has_source && sources_load(&file->folder.trace->database, build, id, &sources) &&
+        build != id && (sources.count > 1 || facts.has_files)) {
         /* A later build may include other files than the first did. */
         main_file_line(file, "CHECK(clReleaseProgram(%s));", program->name);
         create(file, program, &sources);

@@ -7,6 +7,12 @@ import { programCards } from "./source.js";
 import { callLink, change, memoryLink, showCall, state } from "./state.js";
 import { table } from "./table.js";
 
+const SKIPPED_TITLES = {
+  needed: "A copy was needed",
+  unknown: "No copy was made",
+  not_needed: "No copy was needed",
+};
+
 /** @typedef {import("./state.js").Trace} Trace */
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {{title: string, pills: Child[], columns: Child[][]}} Description */
@@ -127,7 +133,10 @@ function describeCall(trace, id) {
   const shape = trace.calls.shape(call);
   const note = trace.calls.commandNote(call);
   const gallery = previewGallery(trace, (preview) => preview.call === id);
-  const skipped = (note.skipped ? note.skipped.rows : []).map(({ reason }) => faint(`◇ ${plain(reason)}`));
+  const skipped = Object.entries(SKIPPED_TITLES).map(([need, title]) => {
+    const rows = (note.skipped ? note.skipped.rows : []).filter((row) => row.need === need);
+    return rows.length > 0 && card(title, ...rows.map(({ reason }) => faint(`◇ ${plain(reason)}`)));
+  });
   const problems = [shape.error, shape.failure, shape.queue && !shape.ended ? "not seen to complete" : ""];
   const parameters = card(`Arguments of ${shape.function}`, callArguments(trace.calls.argumentsNote(call)));
   const build = trace.data.programs.rows.find((program) => program.call_id === id);
@@ -146,7 +155,7 @@ function describeCall(trace, id) {
         ? [
             card("Kernel arguments", kernelArguments(trace, note)),
             contents,
-            skipped[0] && card("No copy needed", ...skipped),
+            ...skipped,
           ]
         : [parameters],
       shape.kernel ? programs : [...programs, contents],

@@ -141,6 +141,7 @@ export function copiesView(trace) {
       { title: "object", value: (row) => row.memory, cell: (row) => memoryLink(trace, row.memory) },
       { title: "times", value: (row) => row.count, format: whole },
       { title: "size", value: (row) => row.bytes, format: size },
+      { title: "known", value: (row) => row.known },
       { title: "reason, the first time", value: (row) => row.reason },
     ],
     { open: (row) => showCall(trace, row.first_call), batch: 25, omitted: skipped.omitted }

@@ -76,7 +76,7 @@
  * @typedef {object} CommandNote
  * @property {Rows<{idx: number, name?: string, type?: string, access?: string, value?: string,
  *   memory?: number}>} [arguments]
- * @property {Rows<{kind: string, memory?: number, reason?: string}>} [skipped]
+ * @property {Rows<{kind: string, memory?: number, reason?: string, need: string}>} [skipped]
  * @property {string} [reason] for a copy's verdict
  * @property {string} [proof] that it could be left out
  */
@@ -171,7 +171,7 @@
  * @property {Rows<{wasted_bytes: number, wasted_ns: ?number, count: number, verdict: string,
  *   direction: string, memory: ?number, first_call: number, reason: ?string, advice: ?string}>} findings
  * @property {Rows<{kind: string, memory: ?number, count: number, bytes: number, first_call: number,
- *   reason: ?string}>} skipped
+ *   reason: ?string, known: string}>} skipped
  */
 
 /**
