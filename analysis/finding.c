@@ -30,7 +30,18 @@ static const struct {
     [FINDING_RELEASED_TOO_EARLY] = {"released_too_early", "An object is used outside its lifetime."},
     [FINDING_MISSING_FLUSH] = {"missing_flush", "The program waits for a command that was never flushed."},
     [FINDING_FAILED_CALL] = {"failed_call", "The program goes on after a failed enqueue or argument."},
-    [FINDING_LEAK] = {"leak", "An object is never released."}};
+    [FINDING_LEAK] = {"leak", "An object is never released."},
+    [FINDING_OUT_OF_BOUNDS] = {"out_of_bounds", "A kernel reads or writes outside an object or an array."},
+    [FINDING_UNINITIALISED] = {"uninitialised", "A kernel uses a value that nothing wrote."},
+    [FINDING_DATA_RACE] =
+        {"data_race", "Work-items touch the same bytes, one of them writing, with no barrier or atomic."},
+    [FINDING_BARRIER_DIVERGENCE] = {"barrier_divergence", "Not all of a work-group reach a barrier."},
+    [FINDING_MISALIGNED] = {"misaligned", "A kernel accesses a value at an address that its type forbids."},
+    [FINDING_UNDEFINED_IMAGE_ACCESS] =
+        {"undefined_image_access",
+         "A kernel uses an image in a way that its sampler or format leaves undefined."},
+    [FINDING_FIRST_NAN] = {"first_nan",
+                           "A launch is the first to make a NaN or an infinity from finite inputs."}};
 
 const char *finding_rule_name(enum finding_rule rule) {
     return RULES[rule].name;
@@ -62,7 +73,17 @@ struct finding *findings_add(struct findings *findings, uint64_t key, const stru
     return added;
 }
 
+void finding_set_line(struct finding *finding, const struct source_line *line) {
+    if (!line->number || finding->source_line)
+        return;
+    finding->source_line = line->number;
+    finding->source_file = message_copy(line->file);
+    finding->source_text = message_copy(line->text);
+}
+
 static void locate(struct call_place *place, struct trace *trace) {
+    if (place->module || place->file)
+        return;
     sqlite3_stmt *row =
         DATABASE_SQL(&trace->database, "SELECT file, function, module, line FROM sites WHERE site = ?",
                      value_number(place->site));
@@ -112,6 +133,7 @@ static void free_finding(void *item) {
     free_place(&finding->other_place);
     free(finding->kernel);
     free(finding->source_text);
+    free(finding->source_file);
     buffer_free(&finding->message);
     buffer_free(&finding->fix);
     free(finding);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/remarks.h"
+#include "analysis/source_lines.h"
 #include "schema/trace.h"
 
 enum finding_rule {
@@ -20,6 +21,13 @@ enum finding_rule {
     FINDING_MISSING_FLUSH,
     FINDING_FAILED_CALL,
     FINDING_LEAK,
+    FINDING_OUT_OF_BOUNDS,
+    FINDING_UNINITIALISED,
+    FINDING_DATA_RACE,
+    FINDING_BARRIER_DIVERGENCE,
+    FINDING_MISALIGNED,
+    FINDING_UNDEFINED_IMAGE_ACCESS,
+    FINDING_FIRST_NAN,
     FINDING_RULE_COUNT
 };
 
@@ -46,7 +54,8 @@ struct finding {
     char *kernel;
     bool has_argument;
     uint64_t argument, source_line;
-    char *source_text;
+    char *source_file, *source_text;
+    char work_item[72]; /* its global id as a JSON array, or empty */
     uint64_t memory, offset, bytes, count;
     struct buffer message, fix;
     bool rests_on_poll; /* there would be none if a poll counted as a wait */
@@ -66,6 +75,8 @@ struct finding *findings_get(const struct findings *findings, uint64_t key);
 
 /* Adds a copy, with a count of 1. NULL if there are too many. */
 struct finding *findings_add(struct findings *findings, uint64_t key, const struct finding *finding);
+
+void finding_set_line(struct finding *finding, const struct source_line *line);
 
 /* Looks up the places, and puts errors first, then all in the order of their calls. */
 void findings_finish(struct findings *findings, struct trace *trace);

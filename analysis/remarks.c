@@ -1,6 +1,7 @@
 #include "analysis/remarks.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "core/base/message.h"
@@ -33,6 +34,16 @@ void remark_print(struct buffer *out, const struct remark *remark) {
     else if (remark->call)
         buffer_printf(out, "call %" PRIu64 ": ", remark->call);
     buffer_puts(out, remark->text);
+}
+
+void remarks_printf(struct remarks *remarks, const char *format, ...) {
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    remarks_add(remarks, buffer_text(&text), 0);
+    buffer_free(&text);
 }
 
 bool remarks_has(const struct remarks *remarks, const char *text) {

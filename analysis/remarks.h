@@ -18,6 +18,7 @@ struct remarks {
 /* `call` is 0 for a remark about no call. */
 void remarks_add(struct remarks *remarks, const char *text, uint64_t call);
 
+void remarks_printf(struct remarks *remarks, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool remarks_has(const struct remarks *remarks, const char *text);
 void remarks_free(struct remarks *remarks);
 

@@ -23,23 +23,6 @@ static enum exit_status lint_one(struct traced_findings *traced) {
                                                              : EXIT_MATCH;
 }
 
-static void print(const struct reading *reading, const struct traced_findings *traces, size_t count) {
-    struct buffer text = {0};
-    struct json json = {&text, .spaced = true};
-    if (reading->json) {
-        json_open(json, NULL, '{');
-        findings_json(json, traces, count);
-        json_close(json, '}');
-        buffer_puts(&text, "\n");
-    } else {
-        (reading->sarif ? findings_sarif : findings_text)(&text, traces, count);
-    }
-    if (text.failed)
-        message_out_of_memory();
-    fputs(buffer_text(&text), stdout);
-    buffer_free(&text);
-}
-
 int command_lint(int argc, char **argv) {
     static const struct argp_option OPTIONS[] = {
         {"json", KEY_JSON, .doc = "Print one JSON object, with every finding"},
@@ -66,7 +49,7 @@ int command_lint(int argc, char **argv) {
             count++;
     }
     if (count)
-        print(&reading, traces, count);
+        findings_print(traces, count, reading.json, reading.sarif);
     while (count)
         findings_free(&traces[--count].findings);
     free(traces);

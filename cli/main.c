@@ -22,7 +22,7 @@ struct command {
 };
 
 /* Commands that need a device are another program's, so that this one works with no OpenCL installed. */
-static int run_replay_program(int argc, char **argv) {
+int command_on_device(int argc, char **argv) {
     char path[PATH_MAX];
     if (!install_find("/proc/self/exe", ".", "cltape-replay", path))
         return message_fail("cannot find cltape-replay, which belongs in the same folder as cltape");
@@ -36,18 +36,22 @@ static int run_replay_program(int argc, char **argv) {
 
 static const struct command COMMANDS[] = {
     {"record", command_record, "Run a program and record its OpenCL calls, data and timings"},
-    {"replay", run_replay_program, "Run a trace again on a device and compare the results"},
+    {"explain", command_on_device, "Say why a result is wrong, and whose fault it is"},
+    {"replay", command_on_device, "Run a trace again on a device and compare the results"},
     {"diff", command_diff, "Compare the results and kernel times of two traces"},
     {"lint", command_lint, "Find the host program's mistakes, with no device"},
+    {"sanitize", command_on_device, "Find the kernels' mistakes: stray accesses, races, the first NaN"},
+    {"show", command_on_device, "Print memory as it was at any call, or the history of one element"},
+    {"watch", command_on_device, "Show what one work-item computed, and where two devices part"},
     {"summary", command_summary, "Say how a run ended, what failed or leaked, and where the time went"},
     {"dump", command_dump, "Print one call a line"},
     {"copies", command_copies, "List wasted and skipped copies, costliest first"},
     {"query", command_query, "Run SQL over traces"},
     {"view", command_view, "Write a page that shows traces in a browser"},
     {"export", command_export, "Write a trace for Perfetto, Graphviz and other tools"},
-    {"extract", run_replay_program, "Cut one launch or a range of calls out as a trace of its own"},
+    {"extract", command_on_device, "Cut one launch or a range of calls out as a trace of its own"},
     {"check", command_check, "Verify a trace, or recover one whose writer was killed"},
-    {"devices", run_replay_program, "List the OpenCL devices of this machine"},
+    {"devices", command_on_device, "List the OpenCL devices of this machine"},
     {0},
 };
 

@@ -8,6 +8,7 @@
 #include "core/base/scratch.h"
 #include "core/recording/name_pattern.h"
 #include "core/recording/options.h"
+#include "core/source/source_index.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -28,6 +29,22 @@ struct request {
     struct buffer words; /* for CLTAPE */
 };
 
+/* Absolute, since the program may change its folder. */
+static void add_sources(struct buffer *words, const char *folder) {
+    struct buffer index = {0};
+    char *absolute = realpath(folder, NULL);
+    buffer_printf(&index, "%s/" SOURCE_INDEX_NAME, folder);
+    if (!absolute || access(buffer_text(&index), R_OK) != 0)
+        exit(message_fail(
+            "--sources %s: that is no folder that `cltape export --format sources` wrote (%s: %s)", folder,
+            SOURCE_INDEX_NAME, strerror(errno)));
+    buffer_puts(words, ",sources=");
+    for (const char *at = absolute; *at; at++)
+        buffer_printf(words, strchr("%, \t\r\n", *at) ? "%%%02x" : "%c", *at);
+    buffer_free(&index);
+    free(absolute);
+}
+
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
     if (key == 'o') {
@@ -37,6 +54,9 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         state->next = state->argc;
     } else if (key == ARGP_KEY_NO_ARGS) {
         exit(message_fail("record needs a program to run; see `cltape record --help`"));
+    } else if (key >= FIRST_WORD_KEY && key < FIRST_WORD_KEY + MOST_WORDS &&
+               option_words[key - FIRST_WORD_KEY].flags == OPTION_SOURCES) {
+        add_sources(&request->words, value);
     } else if (key >= FIRST_WORD_KEY && key < FIRST_WORD_KEY + MOST_WORDS) {
         size_t start = request->words.size + 1;
         buffer_printf(&request->words, ",%s%s%s", option_words[key - FIRST_WORD_KEY].word, value ? "=" : "",

@@ -9,7 +9,7 @@ example_helper = static_library('example', 'example.c',
 examples = {}
 foreach name : [
   'agents', 'binomial', 'black_scholes', 'dct', 'fission', 'heat', 'image_rate', 'life', 'mandelbrot',
-  'matrix_multiply', 'morphology', 'nbody', 'vector_add',
+  'matrix_multiply', 'morphology', 'nbody', 'vector_add', 'wave',
 ]
   # Debug information and no inlining, so that a call site has the function and line seen in the source.
   examples += {name: executable(name, name + '.c', embed_kernel.process(name + '.cl'),

@@ -4,46 +4,27 @@
 
 #include "analysis/compare/comparison.h"
 #include "analysis/compare/suspects.h"
+#include "analysis/plan/argument_changes.h"
 #include "core/base/message.h"
 #include "core/base/output.h"
 #include "core/recording/anonymous_option.h"
 #include "replay/rewrite.h"
 #include "replay/run/checked_replay.h"
 #include "replay/run/unordered_pairs.h"
+#include "replay/run_options.h"
 #include "schema/lookup.h"
 #include "viewer/reports/judgement_text.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { MOST_REPEATS = 200 };
-enum key {
-    KEY_AGAINST = 256,
-    KEY_ISOLATE,
-    KEY_REPEAT,
-    KEY_BUILD_OPTIONS,
-    KEY_DROP,
-    KEY_LOCAL_SIZE,
-    KEY_SOURCES,
-    KEY_TIMEOUT,
-    KEY_SNAPSHOTS,
-    KEY_FORCE,
-    KEY_JSON
-};
+enum key { KEY_AGAINST = 256, KEY_ISOLATE, KEY_REPEAT, KEY_SNAPSHOTS, KEY_FORCE, KEY_JSON };
 
 static const struct argp_option FLAGS[] = {
-    {"device", 'd', "[N=]D", 0,
-     "the device: PLATFORM:DEVICE, cpu, gpu or part of a name; with N=, for recorded device N only", 1},
     {"against", KEY_AGAINST, "D", 0, "compare with a replay on D instead of the recording, launch by launch",
      1},
     {"isolate", KEY_ISOLATE, NULL, 0, "give each launch the reference's inputs", 1},
     {"repeat", KEY_REPEAT, "N", 0, "run N times, and name the kernels whose results vary", 1},
-    {"timeout", KEY_TIMEOUT, "S", 0, "give up on a wait after S seconds", 1},
-    {"build-options", KEY_BUILD_OPTIONS, "OPTS", 0, "append to the options of every build", 2},
-    {"drop-build-option", KEY_DROP, "OPT", 0, "leave out a recorded build option", 2},
-    {"local-size", KEY_LOCAL_SIZE, "KERNEL=X,Y,Z|auto", 0, "overrule a kernel's work-group size", 2},
-    {"sources", KEY_SOURCES, "DIR", 0, "take sources from DIR, as `export --format sources` names them", 2},
     {"output", 'o', "TRACE", 0, "write the replay as a trace, for diff", 4},
     {"snapshots", KEY_SNAPSHOTS, NULL, 0, "with -o: store what each launch left in memory", 4},
     {"force", KEY_FORCE, NULL, 0, "with -o: overwrite an existing file", 4},
@@ -56,37 +37,14 @@ struct request {
     bool force, json, anonymous;
 };
 
-static const char *require_folder(const char *path) {
-    struct stat status;
-    const char *absolute = realpath(path, NULL);
-    if (!absolute || stat(absolute, &status) != 0 || !S_ISDIR(status.st_mode))
-        exit(message_fail("--sources %s: %s", path, strerror(absolute ? ENOTDIR : errno)));
-    return absolute;
-}
-
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
     struct pass_settings *settings = &request->replay.settings;
-    struct buffer *list = key == 'd'                 ? &settings->devices
-                          : key == KEY_BUILD_OPTIONS ? &settings->changes.build_options
-                          : key == KEY_DROP          ? &settings->changes.dropped_options
-                          : key == KEY_LOCAL_SIZE    ? &settings->changes.local_sizes
-                                                     : NULL;
-    if (list) {
-        buffer_append(list, &value, sizeof value);
-        return 0;
-    }
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->replay.tolerance;
         state->child_inputs[1] = &request->anonymous;
-        break;
-    case ARGP_KEY_NO_ARGS:
-        exit(message_fail("replay needs a trace; see `cltape replay --help`"));
-    case ARGP_KEY_ARG:
-        if (settings->trace)
-            exit(message_fail("replay takes one trace, not also '%s'", value));
-        settings->trace = value;
+        state->child_inputs[2] = settings;
         break;
     case KEY_AGAINST:
         request->replay.against = value;
@@ -94,12 +52,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     case KEY_REPEAT:
         if ((request->replay.repeat = message_require_number("--repeat", value, 1)) > MOST_REPEATS)
             exit(message_fail("--repeat can be %d at most", MOST_REPEATS));
-        break;
-    case KEY_TIMEOUT:
-        settings->timeout = message_require_seconds("--timeout", value);
-        break;
-    case KEY_SOURCES:
-        settings->changes.sources = require_folder(value);
         break;
     case 'o':
         request->output = value;
@@ -114,31 +66,19 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         request->json |= key == KEY_JSON;
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return run_options_take_trace(settings, key, value, state);
     }
     return 0;
 }
 
-static bool has_device(struct trace *trace, uint64_t id) {
-    return database_integer(&trace->database,
-                            DATABASE_SQL(&trace->database,
-                                         "SELECT 1 FROM devices WHERE id = ? AND parent_id IS NULL",
-                                         value_number(id)),
-                            0);
-}
-
-/* What names nothing in the trace would be ignored, and the replay would seem to say more than it does. */
 static bool check_request(const struct request *request, struct trace *trace, struct error *error) {
     const struct pass_settings *settings = &request->replay.settings;
-    if (!changes_check(&settings->changes, trace, error))
-        return false;
-    for (size_t i = 0; i < BUFFER_COUNT(&settings->devices, char *); i++) {
-        char *text = BUFFER_ITEMS(&settings->devices, char *)[i], *end;
-        uint64_t id = strtoull(text, &end, 10);
-        if (end != text && *end == '=' && !has_device(trace, id))
-            return error_set(error, "--device %s: the trace has no such device; see its `devices` view",
-                             text);
-    }
+    BUFFER_EACH (const struct argument_change, change, &settings->changes.arguments)
+        if (request->output && strchr(change->text, '@'))
+            return error_set(
+                error,
+                "-o cannot take --set-arg %s: the new trace would need more calls; leave out the range",
+                change->text);
     if (settings->snapshots && !request->output)
         return error_set(error, "--snapshots needs -o, to say where they go");
     if (request->replay.isolate && !request->replay.against && !lookup_has_payloads(trace, DATA_SNAPSHOT))
@@ -169,7 +109,7 @@ static int replay(const struct request *request, struct trace *trace, struct out
 
 int command_replay(int argc, char **argv) {
     static const struct argp_child CHILDREN[] = {
-        {&tolerance_argp, 0, NULL, 3}, {&anonymous_argp, 0, NULL, 5}, {0}};
+        {&tolerance_argp, 0, NULL, 3}, {&anonymous_argp, 0, NULL, 5}, {&run_argp, 0, NULL, 2}, {0}};
     static const struct argp ARGP = {
         .options = FLAGS,
         .parser = parse,
@@ -184,12 +124,10 @@ int command_replay(int argc, char **argv) {
     argp_parse(&ARGP, argc, argv, 0, NULL, &request);
     const char *path = request.replay.settings.trace;
     request.replay.settings.timings = request.output;
-    struct trace *trace = trace_open(path, &error);
+    struct trace *trace = run_options_open(&request.replay.settings, &error);
     bool ready = trace && check_request(&request, trace, &error) &&
                  (!request.output || output_begin(&output, request.output, OUTPUT_TRACE, request.force,
                                                   (const char *[]){path, NULL}, &error));
-    if (ready)
-        changes_widen_facts(&request.replay.settings.changes, trace);
     int status = ready ? replay(&request, trace, &output) : message_fail("%s", error.text);
     trace_close(trace);
     return status;

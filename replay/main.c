@@ -15,9 +15,10 @@ static const struct {
     char *title;
     int (*run)(int argc, char **argv);
 } COMMANDS[] = {
-    {"replay", "cltape replay", command_replay},
-    {"extract", "cltape extract", command_extract},
-    {"devices", "cltape devices", command_devices},
+    {"replay", "cltape replay", command_replay},    {"extract", "cltape extract", command_extract},
+    {"explain", "cltape explain", command_explain}, {"sanitize", "cltape sanitize", command_sanitize},
+    {"show", "cltape show", command_show},          {"watch", "cltape watch", command_watch},
+    {"export", "cltape export", command_export},    {"devices", "cltape devices", command_devices},
 };
 
 int main(int argc, char **argv) {

@@ -1,8 +1,15 @@
 replay_sources = files(
-  'command_devices.c', 'command_replay.c', 'extract/assembly.c', 'extract/command.c', 'extract/extraction.c',
-  'extract/needs.c', 'extract/report.c', 'extract/selection.c', 'extract/setup.c', 'extract/unused_bytes.c',
-  'main.c', 'rewrite.c', 'run/checked_replay.c', 'run/dispatch.c', 'run/driver_call.c', 'run/fine_grained.c',
-  'run/inventory.c', 'run/invoke.c', 'run/launches.c', 'run/memories.c', 'run/pass.c', 'run/pending_commands.c',
-  'run/playback.c', 'run/player.c', 'run/pointers.c', 'run/probe.c', 'run/programs.c', 'run/reversal.c',
-  'run/simulator.c', 'run/status_check.c', 'run/substitutes.c', 'run/targets.c', 'run/transfers.c',
-  'run/unaligned_buffers.c', 'run/unordered_pairs.c', 'run/unwritten_source.c')
+  'command_devices.c', 'command_replay.c', 'explain/bug_report.c', 'explain/by_arithmetic.c',
+  'explain/by_compiler.c', 'explain/by_conversions.c', 'explain/by_findings.c', 'explain/by_order.c',
+  'explain/command.c', 'explain/inquiry.c', 'explain/trial.c', 'extract/assembly.c', 'extract/command.c',
+  'extract/extraction.c', 'extract/needs.c', 'extract/report.c', 'extract/selection.c', 'extract/setup.c',
+  'extract/unused_bytes.c', 'inspect/command_export.c', 'inspect/command_show.c', 'inspect/command_watch.c',
+  'inspect/history.c', 'inspect/logged_source.c', 'inspect/lone_launch.c', 'inspect/parting.c',
+  'inspect/replayed_arrays.c', 'inspect/watch.c', 'main.c', 'rewrite.c', 'run/checked_replay.c', 'run/dispatch.c',
+  'run/driver_call.c', 'run/driver_choice.c', 'run/fine_grained.c', 'run/followed_bytes.c', 'run/guard_zones.c',
+  'run/inventory.c', 'run/invoke.c', 'run/launch_checks.c', 'run/launch_log.c', 'run/launches.c', 'run/memories.c',
+  'run/non_finite.c', 'run/pass.c', 'run/pending_commands.c', 'run/playback.c', 'run/player.c', 'run/pointers.c',
+  'run/probe.c', 'run/programs.c', 'run/reversal.c', 'run/simulator.c', 'run/status_check.c', 'run/substitutes.c',
+  'run/targets.c', 'run/transfers.c', 'run/unaligned_buffers.c', 'run/unordered_pairs.c', 'run/unwritten_source.c',
+  'run_options.c', 'sanitize/command.c', 'sanitize/device_checks.c', 'sanitize/oclgrind_log.c',
+  'sanitize/sanitizer.c', 'sanitize/simulated_checks.c')

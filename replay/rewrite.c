@@ -1,5 +1,6 @@
 #include "replay/rewrite.h"
 
+#include "analysis/plan/argument_changes.h"
 #include "core/base/scratch.h"
 #include "schema/anonymous.h"
 #include "schema/lookup.h"
@@ -39,6 +40,19 @@ static void change_options(struct trace *trace, const struct changes *changes, c
     buffer_free(&dropped);
 }
 
+/* No change has a range here, so all launches get the same value. */
+static void change_argument(const struct changes *changes, const struct walk *walk, struct store *store) {
+    const struct kernel *kernel = objects_kernel(&walk->objects, call_number(&walk->call, ROLE_KERNEL));
+    const struct value *value = call_input(&walk->call, ROLE_VALUE);
+    uint64_t index = call_number(&walk->call, ROLE_INDEX);
+    struct buffer bytes = {0};
+    buffer_append(&bytes, value->bytes, value_size(value));
+    if (kernel && index < kernel->count && bytes.size &&
+        argument_changes_apply(&changes->arguments, kernel, index, 1, &bytes))
+        revise_argument(store, walk, ROLE_VALUE, value_of_buffer(&bytes));
+    buffer_free(&bytes);
+}
+
 static void change_calls(struct trace *trace, const struct changes *changes, struct store *store) {
     struct walk walk;
     for (walk_start(&walk, trace, 0); walk_next(&walk);) {
@@ -47,6 +61,8 @@ static void change_calls(struct trace *trace, const struct changes *changes, str
         if (call.function->operation == OP_BUILD &&
             (changes->build_options.size || changes->dropped_options.size))
             change_options(trace, changes, &walk, store);
+        else if (call.function->id == API_clSetKernelArg)
+            change_argument(changes, &walk, store);
         else if (changes_apply_local_size(changes, &walk.objects, &call, sizes))
             revise_argument(store, &walk, ROLE_LOCAL_SIZE, *call_input(&call, ROLE_LOCAL_SIZE));
     }
@@ -76,7 +92,7 @@ static void copy_changes(struct trace *trace, const struct changes *changes, con
         change_calls(trace, changes, store);
         sources_each(&trace->database, change_sources, &(struct editing){changes, store});
     }
-    if (changes_affect_builds(changes))
+    if (changes_affect_builds(changes) || changes->arguments.size)
         store_set(store, "analysis_version", VALUE_OF_NULL);
     parsing_store_all(&store->database, changes_affect_builds(changes));
     if (!report->same_device || changes_affect_builds(changes))

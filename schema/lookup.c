@@ -54,6 +54,16 @@ sqlite3_stmt *lookup_durations(struct trace *trace) {
     return ROWS("SELECT call, status, duration FROM t_timing ORDER BY call", 0);
 }
 
+sqlite3_stmt *lookup_busy_times(struct trace *trace) {
+    return ROWS("SELECT queued + submit_wait + start_wait, duration FROM t_timing WHERE queued AND duration "
+                "NOTNULL ORDER BY call",
+                0);
+}
+
+char *lookup_site_text(struct trace *trace, uint64_t site) {
+    return database_text(&trace->database, ROWS("SELECT place FROM t_place WHERE site = ?", site));
+}
+
 sqlite3_stmt *lookup_copies(struct trace *trace) {
     return ROWS("SELECT call, direction, bytes, iif(verdict IS NULL, NULL, wasted) FROM t_copy ORDER BY call",
                 0);
@@ -227,12 +237,23 @@ void lookup_host_addresses(struct trace *trace, uint64_t call, uint64_t *source,
     *destination = found ? sqlite3_column_int64(row, 1) : 0;
 }
 
+uint64_t lookup_first_launch_of_build(struct trace *trace, uint64_t build_call) {
+    return NUMBER(0, "SELECT call_id FROM launches WHERE program = (SELECT id FROM t_build WHERE call = ?)",
+                  build_call);
+}
+
 uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch) {
     return NUMBER(0, "SELECT kernel_id FROM launches WHERE call_id = ?", launch);
 }
 
 bool lookup_is_creation(struct trace *trace, uint64_t call) {
     return NUMBER(0, "SELECT function GLOB 'clCreate*' FROM calls WHERE id = ?", call);
+}
+
+struct hash lookup_source_hash(struct trace *trace, uint64_t program) {
+    sqlite3_stmt *row = ROWS("SELECT text FROM main.t_source WHERE program = ?", program);
+    struct value text = database_step(&trace->database, row) ? database_column(row, 0) : VALUE_OF_NULL;
+    return hash_bytes(value_size(&text) ? text.bytes : "", value_size(&text));
 }
 
 struct hash lookup_code_hash(struct trace *trace, uint64_t build) {

@@ -16,6 +16,9 @@ uint64_t lookup_gap_after(struct trace *trace, uint64_t call);
 /* Why a call could not be recorded; for 0, why anything could not. */
 char *lookup_gap_reason(struct trace *trace, uint64_t call);
 
+/* "main, app.c:12" */
+char *lookup_site_text(struct trace *trace, uint64_t site);
+
 /* ---- Commands */
 
 /* False if the command was not seen to end. */
@@ -23,7 +26,9 @@ bool lookup_timing(struct trace *trace, uint64_t call, struct timing *out);
 bool lookup_any_command_failed(struct trace *trace);
 bool lookup_is_serial(struct trace *trace);          /* it has no more than one queue, which is in order */
 sqlite3_stmt *lookup_durations(struct trace *trace); /* call, status, duration; by call */
-sqlite3_stmt *lookup_copies(struct trace *trace);    /* call, direction, bytes, wasted or NULL; by call */
+sqlite3_stmt *
+lookup_busy_times(struct trace *trace); /* start, duration of each command that was timed; by call */
+sqlite3_stmt *lookup_copies(struct trace *trace); /* call, direction, bytes, wasted or NULL; by call */
 uint64_t lookup_elided_bytes(struct trace *trace, uint64_t call);
 char *lookup_elision_proof(struct trace *trace, uint64_t call);
 
@@ -48,8 +53,10 @@ sqlite3_stmt *
 lookup_builds(struct trace *trace); /* id, call_id, options, log, status, duration_ns, kernels */
 
 char *lookup_kernel_name(struct trace *trace, uint64_t launch);
+uint64_t lookup_first_launch_of_build(struct trace *trace, uint64_t build_call); /* or 0 */
 uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch);
-struct hash lookup_code_hash(struct trace *trace, uint64_t build); /* of its sources and options */
+struct hash lookup_source_hash(struct trace *trace, uint64_t program); /* of the text that the program gave */
+struct hash lookup_code_hash(struct trace *trace, uint64_t build);     /* of its sources and options */
 const struct kernel_facts *lookup_kernel_facts(struct trace *trace, uint64_t launch); /* or NULL */
 char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line);      /* its file */
 sqlite3_stmt *lookup_launched_kernels(struct trace *trace); /* name; each once, sorted */

@@ -113,6 +113,30 @@ const struct source_facts *parsing_facts(struct parsing *parsing, uint64_t build
     return &parsed->facts;
 }
 
+bool parsing_ask(struct database *database, const struct parser_task *task, struct buffer *answer,
+                 struct error *error) {
+    struct buffer request = {0}, all = {0}, lists = {0};
+    struct parser_process process;
+    if (task->devices)
+        parser_request_devices(&request, task->devices);
+    parser_request_devices(&request, database);
+    VALUES_ROW(&request, value_number(task->kind), value_text(task->kernel));
+    if (!parser_request_units(&request, database, task->build, &task->change)) {
+        error_set(error, "the trace has no source for it; record with --force-source");
+    } else if (parser_process_start(&process, &request, error)) {
+        parser_process_wait(&process, -1);
+        parser_process_finish(&process, &all, error);
+    }
+    struct value rows = value_of_buffer(&all), problem;
+    if (values_take_row(&rows, &problem, 1, &lists) && value_size(&problem))
+        error_set(error, "%.*s", (int)problem.count, problem.bytes);
+    buffer_append(answer, rows.bytes, value_size(&rows));
+    buffer_free(&request);
+    buffer_free(&all);
+    buffer_free(&lists);
+    return !error_is_set(error);
+}
+
 void parsing_start_early(struct parsing *parsing, uint64_t build) {
     struct parsed **early = BUFFER_ITEMS(&parsing->early, struct parsed *);
     size_t running = 0;

@@ -21,6 +21,19 @@ struct parsing {
 /* Never NULL, and valid until the parsing is freed. They have a `problem` if nothing is known. */
 const struct source_facts *parsing_facts(struct parsing *parsing, uint64_t build);
 
+/* Another task for `cltape-source` than finding the facts. */
+struct parser_task {
+    enum request_row kind;
+    uint64_t build;
+    const char *kernel;
+    struct source_change change;
+    struct database *devices; /* if set, has the devices to take first */
+};
+
+/* Appends the rows of the answer. */
+bool parsing_ask(struct database *database, const struct parser_task *task, struct buffer *answer,
+                 struct error *error);
+
 /* Whether the trace holds them, so that asking starts no helper. */
 bool parsing_is_stored(struct parsing *parsing, uint64_t build);
 

@@ -76,7 +76,7 @@ static void add_file(struct buffer *files, struct value text) {
 
 bool sources_load(struct database *database, uint64_t build, uint64_t program, struct sources *out) {
     struct buffer files = {0};
-    *out = (struct sources){0};
+    *out = (struct sources){.database = database};
     build = database_integer(
         database,
         DATABASE_SQL(database, "SELECT origin FROM t_source WHERE program = ?", value_number(program)),
@@ -122,6 +122,23 @@ void sources_free(struct sources *sources) {
     free(sources->files);
     free(sources->options);
     *sources = (struct sources){0};
+}
+
+bool sources_make(struct database *database, uint64_t build, struct value target) {
+    return database_integer(
+        database,
+        DATABASE_SQL(
+            database,
+            "WITH RECURSIVE made (build) AS (SELECT build FROM t_kernel WHERE name = ?2"
+            " UNION SELECT id FROM t_build WHERE ?2 IN (id || '', program || '')"
+            " UNION SELECT s.origin FROM made JOIN t_build b ON b.id = build JOIN t_source s USING (program)"
+            " UNION SELECT i.id FROM made JOIN t_build b ON b.id = build JOIN t_call c ON c.id = b.call"
+            "  JOIN t_argset a ON a.id = c.argset, json_each(a.json, '$.input_programs') p"
+            "  JOIN t_build i ON i.program = p.value WHERE json_valid(a.json))"
+            " SELECT 1 FROM made JOIN t_build b ON b.id = build JOIN t_source s USING (program)"
+            " WHERE s.text NOTNULL AND ?1 IN (0, build)",
+            value_number(build), target),
+        0);
 }
 
 void sources_each(struct database *database, bool (*visit)(void *context, const struct sources *sources),

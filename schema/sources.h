@@ -2,6 +2,7 @@
  * pointed at that file's name in the set. Line numbers stay. */
 #pragma once
 
+#include "core/api/value.h"
 #include "core/source/build_options.h"
 #include "schema/database.h"
 
@@ -18,6 +19,7 @@ struct sources {
     size_t count;              /* 0 if the trace has no source for it */
     char *options;             /* that the source was built with; NULL if it had none */
     size_t forced;             /* the files of -include options, which the source now includes itself */
+    struct database *database; /* that it came from */
 };
 
 /* For a program that was loaded from binaries, gives the sources of the build that made them, if the
@@ -25,6 +27,10 @@ struct sources {
  * say). */
 bool sources_load(struct database *database, uint64_t build, uint64_t program, struct sources *out);
 void sources_free(struct sources *sources);
+
+/* Whether a build's source goes into the kernel with this name, or the program with this id. With `build` 0:
+ * whether any does. */
+bool sources_make(struct database *database, uint64_t build, struct value target);
 
 /* Calls `visit` with each set that the trace has, until that returns false. Errors are the database's. */
 void sources_each(struct database *database, bool (*visit)(void *context, const struct sources *sources),

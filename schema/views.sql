@@ -151,3 +151,10 @@ CREATE VIEW stacks AS
 SELECT c.id AS call_id, f.depth, s.function, s.file, s.line, s.module, f.language
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_frame f ON f.stack = a.site
      LEFT JOIN sites s ON s.site = f.site;
+
+-- Not public: a site in short, for people.
+-- The substr() drops the folders. With no line, the function is only the nearest one that has a symbol.
+CREATE VIEW t_place AS
+SELECT *, ifnull(iif(line IS NULL, 'near ', '') || function || ', ', '')
+              || substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS place
+FROM (SELECT *, coalesce(file || ':' || line, module || iif(offset, printf('+0x%x', offset), ''), file) AS path FROM sites);

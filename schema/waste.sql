@@ -32,26 +32,20 @@ causes AS (
            count(*) AS count, verdict, direction, memory, mark, site, min(call_id) AS first_call, reason
     FROM costs GROUP BY verdict, direction, memory, site, mark),
 
--- The substr() drops the folders. With no line, the function is only the nearest one that has a symbol.
-places AS (
-    SELECT *, ifnull(iif(line IS NULL, 'near ', '') || function || ', ', '')
-                  || substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS place
-    FROM (SELECT *, coalesce(file || ':' || line, module || iif(offset, printf('+0x%x', offset), ''), file) AS path FROM sites)),
-
 timed AS (SELECT duration FROM t_timing WHERE duration > 0),
 
 findings AS (
     SELECT wasted, time, count, verdict, direction, memory,
            (SELECT kind || ' ' || id FROM memory WHERE id = c.memory), mark, first_call,
            module, function, file, line, place, reason, advice
-    FROM causes c LEFT JOIN places USING (site) LEFT JOIN remedies USING (verdict, direction)
+    FROM causes c LEFT JOIN t_place USING (site) LEFT JOIN remedies USING (verdict, direction)
     ORDER BY iif(EXISTS (SELECT * FROM timed), time, 0) DESC, wasted DESC, first_call),
 
 -- A program that makes new objects for each step spreads one cause over many findings.
 by_site AS (
     SELECT CAST(total(wasted) AS INTEGER) AS size, CAST(sum(1.0 * time) AS INTEGER) AS cost, sum(count) AS count,
            verdict, direction, count(DISTINCT memory) AS objects, place, min(first_call) AS first_call, file, line
-    FROM causes LEFT JOIN places USING (site) GROUP BY verdict, direction, ifnull(file || ':' || line, site)
+    FROM causes LEFT JOIN t_place USING (site) GROUP BY verdict, direction, ifnull(file || ':' || line, site)
     ORDER BY iif(EXISTS (SELECT * FROM timed), cost, 0) DESC, size DESC, first_call),
 
 shared_sites AS (SELECT size, cost, count, verdict, direction, objects, place FROM by_site WHERE objects > 1),

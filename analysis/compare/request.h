@@ -11,6 +11,7 @@ enum { REFERENCE, TESTED, SIDES };
 /* What the user asked for. A zeroed struct asks for the default. */
 struct tolerance {
     bool exact, has_ulp, has_rtol, has_atol;
+    bool is_for_other_device; /* the default one, even on the same device */
     uint64_t ulp;
     double rtol, atol;
     struct buffer types; /* struct type_override */

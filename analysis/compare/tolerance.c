@@ -6,7 +6,8 @@
 struct rule tolerance_rule(const struct tolerance *asked, bool same_device) {
     if (asked->has_ulp || asked->has_rtol || asked->has_atol)
         return (struct rule){RULE_GIVEN, asked};
-    return (struct rule){asked->exact || same_device ? RULE_EXACT : RULE_DEFAULT, asked};
+    return (struct rule){
+        asked->exact || (same_device && !asked->is_for_other_device) ? RULE_EXACT : RULE_DEFAULT, asked};
 }
 
 void tolerance_describe(struct buffer *out, struct rule rule) {

@@ -25,14 +25,18 @@ static double require_bound(const char *option, const char *text) {
     return bound;
 }
 
-static void add_type(struct tolerance *tolerance, const char *text) {
+struct element tolerance_require_type(const char *name) {
+    struct element element = element_from_name(name);
+    if (element.type == ELEMENT_BYTES && strcmp(name, element_name(element)) != 0)
+        exit(message_fail("--type needs a scalar or vector type such as float4, or bytes, not '%s'", name));
+    return element;
+}
+
+void tolerance_add_type(struct tolerance *tolerance, const char *text) {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
         exit(message_fail("--type needs MEMORY=TYPE or KERNEL.ARGUMENT=TYPE, not '%s'", text));
-    struct element element = element_from_name(equals + 1);
-    if (element.type == ELEMENT_BYTES && strcmp(equals + 1, element_name(element)) != 0)
-        exit(message_fail("--type needs a scalar or vector type such as float4, or bytes, not '%s'",
-                          equals + 1));
+    struct element element = tolerance_require_type(equals + 1);
     struct type_override *type = buffer_extend(&tolerance->types, sizeof *type);
     if (!type || !(type->target = strndup(text, equals - text)))
         exit(message_fail("out of memory"));
@@ -58,7 +62,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         tolerance->exact = true;
         return 0;
     case KEY_TYPE:
-        add_type(tolerance, text);
+        tolerance_add_type(tolerance, text);
         return 0;
     case ARGP_KEY_END:
         if (tolerance->exact && (tolerance->has_ulp || tolerance->has_rtol || tolerance->has_atol))

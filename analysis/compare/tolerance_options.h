@@ -15,3 +15,7 @@ void tolerance_free(struct tolerance *tolerance);
 /* Whether each --type names a memory object or a kernel argument of the trace. The comparison checks this
  * too; asking first saves a replay. */
 bool tolerance_check_targets(const struct tolerance *tolerance, struct trace *trace, struct error *error);
+
+/* These read a TYPE and a TARGET=TYPE, and exit with a message if it is none. */
+struct element tolerance_require_type(const char *name);
+void tolerance_add_type(struct tolerance *tolerance, const char *text);

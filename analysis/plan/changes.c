@@ -1,15 +1,50 @@
 #include "analysis/plan/changes.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/plan/argument_changes.h"
 #include "core/base/hash.h"
+#include "schema/lookup.h"
 
 static const char *item(const struct buffer *list, size_t index) {
     return index < BUFFER_COUNT(list, char *) ? BUFFER_ITEMS(list, char *)[index] : NULL;
+}
+
+static struct buffer copy_list(const struct buffer *list) {
+    struct buffer copy = {0};
+    buffer_append(&copy, list->data, list->size);
+    return copy;
+}
+
+struct changes changes_copy(const struct changes *changes) {
+    return (struct changes){copy_list(&changes->build_options),
+                            copy_list(&changes->dropped_options),
+                            copy_list(&changes->local_sizes),
+                            copy_list(&changes->arguments),
+                            changes->sources,
+                            copy_list(&changes->banned_options),
+                            changes->prelude};
+}
+
+void changes_free(struct changes *changes) {
+    buffer_free(&changes->build_options);
+    buffer_free(&changes->dropped_options);
+    buffer_free(&changes->local_sizes);
+    buffer_free(&changes->arguments);
+    buffer_free(&changes->banned_options);
+}
+
+/* The length of the KERNEL or PROGRAM in "KERNEL=OPTIONS", or 0 if they are for every build. */
+static size_t target_length(const char *given) {
+    size_t length = 0;
+    while (isalnum((unsigned char)given[length]) || given[length] == '_')
+        length++;
+    return given[length] == '=' ? length : 0;
 }
 
 bool changes_edit_file(const struct changes *changes, struct source_file *file, struct error *error) {
@@ -57,8 +92,15 @@ bool changes_options(const struct changes *changes, const struct sources *source
             buffer_append(&kept, option.text, option.size);
     }
     bool whole = sources_options(sources, buffer_text(&kept), out, error);
-    for (size_t i = 0; sources->count && item(&changes->build_options, i); i++)
-        buffer_printf(out, "%s%s", out->size ? " " : "", item(&changes->build_options, i));
+    for (size_t i = 0; sources->count && item(&changes->build_options, i); i++) {
+        const char *given = item(&changes->build_options, i);
+        size_t length = target_length(given);
+        if (!length || sources_make(sources->database, sources->build, value_bytes(given, length)))
+            buffer_printf(out, "%s%s", out->size ? " " : "", given + length + !!length);
+    }
+    for (size_t i = 0; out->size && item(&changes->banned_options, i); i++)
+        for (char *at; (at = strstr(out->data, item(&changes->banned_options, i)));)
+            memset(at, ' ', strlen(item(&changes->banned_options, i)));
     build_option_free(&option);
     buffer_free(&kept);
     return whole;
@@ -73,9 +115,13 @@ static void change_set(const void *changes, struct sources *sources, struct buff
     buffer_free(&dropped);
 }
 
+struct source_change changes_of_source(const struct changes *changes) {
+    return (struct source_change){change_set, changes};
+}
+
 void changes_widen_facts(const struct changes *changes, struct trace *trace) {
     if (changes_affect_builds(changes))
-        trace->parsing.change = (struct source_change){change_set, changes};
+        trace->parsing.change = changes_of_source(changes);
 }
 
 /* KERNEL=X[,Y[,Z]], or KERNEL=auto. */
@@ -189,6 +235,14 @@ bool changes_check(const struct changes *changes, struct trace *trace, struct er
         check_local_size(item(&changes->local_sizes, i), &trace->database, &found);
     for (size_t i = 0; item(&changes->dropped_options, i); i++)
         check_dropped(item(&changes->dropped_options, i), &trace->database, &found);
+    for (size_t i = 0; item(&changes->build_options, i); i++) {
+        const char *given = item(&changes->build_options, i);
+        size_t length = target_length(given);
+        if (length && !sources_make(&trace->database, 0, value_bytes(given, length)))
+            error_set(&found, "--build-options: the trace has the source of no kernel or program '%.*s'",
+                      (int)length, given);
+    }
+    argument_changes_check(&changes->arguments, trace, &found);
     if (changes->sources)
         check_sources(changes->sources, trace, &found);
     return trace_ok(trace, error) && (!error_is_set(&found) || error_set(error, "%s", found.text));

@@ -1,5 +1,6 @@
 #include "analysis/plan/plan.h"
 
+#include "analysis/plan/argument_changes.h"
 #include "schema/lookup.h"
 
 #include <stddef.h>
@@ -177,8 +178,38 @@ static void add_wait_for_map(struct plan *plan) {
     payload_free(&taken);
 }
 
+/* An argument that any launch changes is set before each launch, so that those outside the range get the
+ * recorded value back. */
+static void add_changed_arguments(struct plan *plan) {
+    const struct buffer *changes = &plan->changes->arguments;
+    const struct kernel *kernel = objects_launched(&plan->walk.objects, &plan->walk.call);
+    size_t room = 0;
+    for (size_t i = 0; kernel && i < kernel->count; i++)
+        room += kernel->arguments[i].bytes.size;
+    char *next = buffer_reserve(&plan->argument_bytes, room);
+    for (size_t i = 0; next && kernel && i < kernel->count; i++) {
+        const struct argument *argument = &kernel->arguments[i];
+        if (argument->kind != ARGUMENT_BYTES || !argument_changes_name(changes, kernel, i))
+            continue;
+        struct buffer bytes = {memcpy(next, argument->bytes.data, argument->bytes.size),
+                               .size = argument->bytes.size};
+        const struct argument_change *change =
+            argument_changes_apply(changes, kernel, i, plan->walk.call.id, &bytes);
+        struct step *step = add(plan, STEP_CALL, 0);
+        step->text = change ? change->text : NULL;
+        step->call = (struct call){&api_functions[API_clSetKernelArg], plan->walk.call.id, .returned = true};
+        call_set(&step->call, ROLE_KERNEL, value_number(kernel->id));
+        call_set(&step->call, ROLE_INDEX, value_number(i));
+        call_set(&step->call, ROLE_SIZE, value_number(bytes.size));
+        call_set(&step->call, ROLE_VALUE, value_of_buffer(&bytes));
+        next += bytes.size;
+    }
+}
+
 static void plan_command(struct plan *plan) {
     const struct call *call = &plan->walk.call;
+    if (plan->changes && plan->changes->arguments.size)
+        add_changed_arguments(plan);
     if (call->function->operation == OP_UNMAP && !(plan->cut && table_get(&plan->cut->omitted, call->id)))
         add_wait_for_map(plan);
     struct step *step = add_call(plan, STEP_CALL);
@@ -380,4 +411,5 @@ void plan_free(struct plan *plan) {
     buffer_free(&plan->steps);
     buffer_free(&plan->waits);
     buffer_free(&plan->kept_queues);
+    buffer_free(&plan->argument_bytes);
 }

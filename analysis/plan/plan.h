@@ -27,7 +27,7 @@ struct step {
     bool is_tracked;  /* the command of `call`, under that call's id */
     bool never_ended; /* the recording does not show that this wait ends */
     uint64_t id;
-    const char *text; /* for a launch: the --local-size that it was given, or NULL */
+    const char *text; /* the --local-size of a launch, or the --set-arg behind an argument; or NULL */
     const struct payload *payload;
     struct region region;     /* within the allocation, which is its `memory` */
     struct transfer transfer; /* of a copy or a map */
@@ -57,7 +57,7 @@ struct plan {
     const struct changes *changes;
     const struct plan_cut *cut;
     struct effects effects;
-    struct buffer waits, kept_queues;
+    struct buffer waits, kept_queues, argument_bytes;
     uint64_t gap, fine_grained;
     uint64_t numbers[DESC_COUNT];
     bool has_ended;

@@ -1,7 +1,10 @@
 /* cltape-source: reads a request on its standard input, and writes what Clang shows of the kernels to its
  * standard output. It is a process of its own because drivers bring their own LLVM, and because a source may
  * be hostile. */
+#include "analysis/source/image_calls.h"
 #include "analysis/source/kernels.h"
+#include "analysis/source/logging.h"
+#include "analysis/source/saturation.h"
 #include "analysis/source/translation.h"
 #include "core/base/message.h"
 #include "core/source/redact.h"
@@ -98,6 +101,40 @@ static void put_unread(struct job *job) {
     }
 }
 
+static void do_task(struct job *job) {
+    __typeof__(&logging_rewrite) task = job->request.task == REQUEST_WATCH      ? logging_rewrite
+                                        : job->request.task == REQUEST_SATURATE ? saturation_rewrite
+                                                                                : image_calls_find;
+    struct reading reading = {BUFFER_ITEMS(&job->request.devices, struct request_device), .language = 120};
+    struct error error = {0};
+    if (!read_once(job, &reading, &(struct error){0}))
+        reading.language = reading.device->version >= 300 ? 300 : 200;
+    buffer_clear(&job->rows);
+    VALUES_ROW(&job->rows, VALUE_OF_NULL);
+    if (task(&job->request, &job->conditionals, reading, &job->rows, &error))
+        return;
+    buffer_clear(&job->rows);
+    VALUES_ROW(&job->rows, value_text(error.text));
+}
+
+static void find_facts(struct job *job) {
+    struct error error = {0};
+    bool parses = true;
+    BUFFER_EACH (const struct request_device, device, &job->request.devices) {
+        error = parses ? (struct error){0} : error;
+        if (parses && (job->conditionals.vary || (const char *)device == job->request.devices.data))
+            parses = read_for_device(job, device, &error);
+    }
+    if (parses) {
+        put_unread(job);
+        return;
+    }
+    static struct buffer problem;
+    buffer_clear(&job->rows);
+    redact_message(&problem, error.text); /* it may be sent on with the trace */
+    VALUES_ROW(&job->rows, value_number(FACT_PROBLEM), value_text(buffer_text(&problem)));
+}
+
 int main(void) {
     static struct job job;
     static struct buffer input;
@@ -112,22 +149,10 @@ int main(void) {
     BUFFER_EACH (const struct request_unit, unit, &job.request.units)
         *is_read++ = message_allocate(BUFFER_COUNT(&unit->files, struct request_file) + 1);
     conditionals_find(&job.conditionals, &job.request);
-
-    struct error error = {0};
-    bool parses = true;
-    BUFFER_EACH (const struct request_device, device, &job.request.devices) {
-        error = parses ? (struct error){0} : error;
-        if (parses && (job.conditionals.vary || (const char *)device == job.request.devices.data))
-            parses = read_for_device(&job, device, &error);
-    }
-    if (parses) {
-        put_unread(&job);
-    } else {
-        buffer_clear(&job.rows);
-        static struct buffer problem;
-        redact_message(&problem, error.text); /* it may be sent on with the trace */
-        VALUES_ROW(&job.rows, value_number(FACT_PROBLEM), value_text(buffer_text(&problem)));
-    }
+    if (job.request.kernel)
+        do_task(&job);
+    else
+        find_facts(&job);
     /* Not exit(), which would spend time on taking LLVM apart. */
     _exit(job.rows.failed || fwrite(job.rows.data, 1, job.rows.size, stdout) != job.rows.size ||
                   fflush(stdout)

@@ -24,5 +24,5 @@ if not libclang.found()
 endif
 
 source_helper_sources = files(
-  'builtins.c', 'conditionals.c', 'kernels.c', 'lowering.c', 'main.c', 'reach.c', 'request.c', 'syntax.c',
-  'translation.c', 'types.c')
+  'builtins.c', 'conditionals.c', 'edits.c', 'expansion.c', 'image_calls.c', 'kernels.c', 'logging.c', 'lowering.c',
+  'main.c', 'points.c', 'reach.c', 'request.c', 'saturation.c', 'syntax.c', 'translation.c', 'types.c')

@@ -26,6 +26,9 @@ bool request_read(struct request *request, struct value rows) {
                    (unit = buffer_extend(&request->units, sizeof *unit))) {
             *unit = (struct request_unit){value_as_number(&row[1]), value_as_number(&row[3]),
                                           .options = value_strdup(&row[2])};
+        } else if (value_as_number(row) >= REQUEST_WATCH) {
+            request->task = value_as_number(row);
+            request->kernel = value_strdup(&row[1]);
         } else if (unit) {
             struct request_file file = {joined(REQUEST_FOLDER "/", &row[1], ""), row[2],
                                         row[3].tag == VALUE_NUMBER, value_as_number(&row[3])};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/api/value.h"
+#include "core/model/source_facts.h"
 
 struct request_file {
     char *path; /* in a folder that exists only for Clang */
@@ -24,6 +25,8 @@ struct request_device {
 
 struct request {
     struct buffer units, devices;
+    enum request_row task; /* beside the facts, if `kernel` is set */
+    char *kernel;
 };
 
 #define REQUEST_FOLDER "/trace"

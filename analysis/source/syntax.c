@@ -73,3 +73,21 @@ bool syntax_is_zero(CXCursor expression) {
         clang_EvalResult_dispose(result);
     return is_zero;
 }
+
+bool syntax_is_constant(CXCursor expression) {
+    CXEvalResult result = clang_Cursor_Evaluate(expression);
+    if (result)
+        clang_EvalResult_dispose(result);
+    return result;
+}
+
+struct extent_in_file syntax_extent(CXCursor cursor) {
+    struct extent_in_file extent;
+    CXFile last;
+    CXSourceRange range = clang_getCursorExtent(cursor);
+    clang_getFileLocation(clang_getRangeStart(range), &extent.file, &extent.line, NULL, &extent.start);
+    clang_getFileLocation(clang_getRangeEnd(range), &last, NULL, NULL, &extent.end);
+    return last && clang_File_isEqual(extent.file, last) && extent.end > extent.start
+               ? extent
+               : (struct extent_in_file){0};
+}

@@ -33,5 +33,15 @@ bool syntax_holds_pointer(CXType type);
 
 bool syntax_is_union(CXType type);
 
+/* Whether the compiler can work out an expression's value. */
+bool syntax_is_constant(CXCursor expression);
+
+/* Where a cursor's text lies in a file. What a macro made lies where the macro was used. */
+struct extent_in_file {
+    CXFile file;
+    unsigned start, end, line;
+};
+struct extent_in_file syntax_extent(CXCursor cursor);
+
 /* Whether an expression is 0 or NULL. */
 bool syntax_is_zero(CXCursor expression);

@@ -60,7 +60,6 @@ static void add_word(struct buffer *words, const char *word) {
 static void list_options(struct buffer *words, const struct request_unit *unit, int language) {
     static const char *const FIXED[] = {"-xcl",
                                         "--target=spir64",
-                                        "-w",
                                         "-nostdinc",
                                         "-cl-no-stdinc",
                                         "-fno-spell-checking",
@@ -112,12 +111,16 @@ CXTranslationUnit translation_parse(const struct request_unit *unit, const struc
     struct buffer prelude = {0}, words = {0}, files = {0};
     write_prelude(&prelude, conditionals, reading, language);
     list_options(&words, unit, language);
+    bool is_for_messages = reading->purpose == READ_MESSAGES;
+    add_word(&words, is_for_messages ? "-W#pragma-messages" : "-w");
+    if (is_for_messages)
+        add_word(&words, "-ferror-limit=0");
     BUFFER_EACH (const struct request_file, file, &unit->files) {
         size_t size = value_size(&file->text);
         buffer_append(&files, &(struct CXUnsavedFile){file->path, size ? file->text.bytes : "", size},
                       sizeof(struct CXUnsavedFile));
     }
-    struct CXUnsavedFile ours[] = {{BASE, opencl_c_base_h, strlen(opencl_c_base_h)},
+    struct CXUnsavedFile ours[] = {{BASE, opencl_c_base_h, is_for_messages ? 0 : strlen(opencl_c_base_h)},
                                    {PRELUDE, prelude.data, prelude.size}};
     buffer_append(&files, ours, sizeof ours);
     if (prelude.failed || words.failed || files.failed)
@@ -126,7 +129,9 @@ CXTranslationUnit translation_parse(const struct request_unit *unit, const struc
     CXTranslationUnit translation = clang_parseTranslationUnit(
         index, BUFFER_ITEMS(&files, struct CXUnsavedFile)->Filename, BUFFER_ITEMS(&words, const char *),
         (int)BUFFER_COUNT(&words, char *), BUFFER_ITEMS(&files, struct CXUnsavedFile),
-        BUFFER_COUNT(&files, struct CXUnsavedFile), CXTranslationUnit_None);
+        BUFFER_COUNT(&files, struct CXUnsavedFile),
+        reading->purpose == READ_MACROS ? CXTranslationUnit_DetailedPreprocessingRecord
+                                        : CXTranslationUnit_None);
     BUFFER_EACH (char *, word, &words)
         free(*word);
     buffer_free(&prelude);
@@ -134,16 +139,16 @@ CXTranslationUnit translation_parse(const struct request_unit *unit, const struc
     buffer_free(&files);
     if (!translation)
         error_set(error, "Clang does not take its build options");
-    if (!translation || !has_error(translation, error))
+    if (!translation || is_for_messages || !has_error(translation, error))
         return translation;
     clang_disposeTranslationUnit(translation);
     return NULL;
 }
 
-static const struct request_file *find_file(const struct request_unit *unit, CXFile file) {
+struct request_file *translation_find_file(const struct request_unit *unit, CXFile file) {
     char *path = syntax_text(clang_getFileName(file));
-    const struct request_file *found = NULL;
-    BUFFER_EACH (const struct request_file, each, &unit->files)
+    struct request_file *found = NULL;
+    BUFFER_EACH (struct request_file, each, &unit->files)
         found = strcmp(each->path, path) ? found : each;
     free(path);
     return found;
@@ -156,7 +161,7 @@ struct marking {
 
 static void mark(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
     const struct marking *marking = data;
-    const struct request_file *found = find_file(marking->unit, file);
+    const struct request_file *found = translation_find_file(marking->unit, file);
     (void)stack, (void)depth;
     if (found)
         marking->is_read[found - BUFFER_ITEMS(&marking->unit->files, struct request_file)] = true;
@@ -171,7 +176,7 @@ void translation_locate(CXCursor cursor, const struct request_unit *unit, uint64
     CXFile in;
     unsigned at;
     clang_getExpansionLocation(clang_getCursorLocation(cursor), &in, &at, NULL, NULL);
-    const struct request_file *found = find_file(unit, in);
+    const struct request_file *found = translation_find_file(unit, in);
     *file = found ? found->number : 0;
     *line = !found || !found->is_numbered ? 0 : at - (found->number ? 0 : unit->added_lines);
 }

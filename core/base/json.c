@@ -62,6 +62,13 @@ void json_number(struct json json, const char *key, uint64_t number) {
     text_number(json.out, number);
 }
 
+void json_optional(struct json json, const char *key, bool is_known, uint64_t number) {
+    if (is_known)
+        json_number(json, key, number);
+    else
+        json_null(json, key);
+}
+
 void json_signed(struct json json, const char *key, int64_t number) {
     json_item(json, key);
     buffer_printf(json.out, "%" PRId64, number);

@@ -27,6 +27,7 @@ void json_close(struct json json, char bracket);
 void json_text(struct json json, const char *key, const char *text);
 void json_bytes(struct json json, const char *key, const char *bytes, size_t size);
 void json_number(struct json json, const char *key, uint64_t number);
+void json_optional(struct json json, const char *key, bool is_known, uint64_t number);
 void json_signed(struct json json, const char *key, int64_t number);
 void json_real(struct json json, const char *key, double number);
 void json_bool(struct json json, const char *key, bool value);

@@ -69,7 +69,7 @@ double message_require_seconds(const char *option, const char *text) {
 struct call_range message_require_range(const char *option, const char *text) {
     const char *dots = strstr(text, ".."), *last = dots ? dots + 2 : text;
     if (text[strspn(text, "0123456789.")] || (!dots && strchr(text, '.')))
-        exit(message_fail("%s needs a call N or a range A..B, such as 5..9, not '%s'", option, text));
+        exit(message_fail("%s needs a number or a range A..B, such as 5..9, not '%s'", option, text));
     char *first = strndupa(text, dots ? (size_t)(dots - text) : strlen(text));
     struct call_range range = {dots == text ? 0 : message_require_number(option, first, 0), UINT64_MAX};
     if (*last)

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/model/rounding.h"
+#include <CL/cl_half.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -145,4 +147,33 @@ void element_print_type(struct buffer *out, struct element element) {
     buffer_puts(out, element_name(element));
     if (element.lanes > 1 && element.type != ELEMENT_BYTES)
         text_number(out, element.lanes);
+}
+
+static bool parse_real(struct element element, const char *text, void *bytes) {
+    char *end;
+    errno = 0;
+    double value = strtod(text, &end);
+    if (end == text || end[strspn(end, "fF ")] || (errno && (value == 0 || isinf(value))))
+        return false;
+    if (element.type == ELEMENT_HALF)
+        memcpy(bytes, &(cl_half){cl_half_from_double(value, CL_HALF_RTE)}, sizeof(cl_half));
+    else if (element.type == ELEMENT_FLOAT)
+        memcpy(bytes, &(float){strtof(text, NULL)}, sizeof(float));
+    else
+        memcpy(bytes, &value, sizeof value);
+    double stored = element_value(element, bytes);
+    return !isinf(stored) == !isinf(value) && (stored == 0) == (value == 0);
+}
+
+bool element_parse(struct element element, const char *text, void *bytes) {
+    if (element_is_float(element))
+        return parse_real(element, text, bytes);
+    char *end;
+    bool is_signed = TYPES[element.type].is_signed;
+    int base = strpbrk(text, "xX") ? 16 : 10;
+    errno = 0;
+    uint64_t bits = is_signed ? (uint64_t)strtoll(text, &end, base) : strtoull(text, &end, base);
+    memcpy(bytes, &bits, element_size(element));
+    return end != text && !end[strspn(end, "uUlL ")] && !errno && (is_signed || !strchr(text, '-')) &&
+           load(element, bytes) == bits;
 }

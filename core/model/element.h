@@ -54,3 +54,6 @@ uint64_t element_distance(struct element element, const void *a, const void *b);
 
 /* "float4" */
 void element_print_type(struct buffer *out, struct element element);
+
+/* Stores a number that is written as in C, as one lane. False if it is none, or the type cannot hold it. */
+bool element_parse(struct element element, const char *text, void *bytes);

@@ -76,7 +76,26 @@ struct source_facts {
 enum request_row {
     REQUEST_DEVICE, /* its version as 120 or 300; the macros that it defines, with blanks between them */
     REQUEST_UNIT,   /* build, options, lines that were put in front of the source */
-    REQUEST_FILE    /* of the last unit, its source first: name, text, number or NULL */
+    REQUEST_FILE,   /* of the last unit, its source first: name, text, number or NULL */
+    /* Each of these asks for something else than the facts, about the kernel that it names. The answer's
+       first row has NULL, or why there is no more. */
+    REQUEST_WATCH,    /* the answer is that of watch_points.h */
+    REQUEST_SATURATE, /* a WATCH_FILE for each file, in which no conversion of a float to an integer overflows
+                       */
+    REQUEST_IMAGE_CALLS /* rows of enum image_call_column */
+};
+
+/* A call of read_image or write_image. */
+enum image_call_column {
+    IMAGE_CALL_NAME,
+    IMAGE_CALL_IMAGE,   /* the kernel's parameter, or NULL if that is not known */
+    IMAGE_CALL_SAMPLER, /* likewise */
+    IMAGE_CALL_BITS,    /* of a sampler that is a constant, as Clang has them; or NULL */
+    IMAGE_CALL_HAS_INTEGER_COORDINATES,
+    IMAGE_CALL_BUILD,
+    IMAGE_CALL_FILE,
+    IMAGE_CALL_LINE,
+    IMAGE_CALL_COLUMNS
 };
 
 enum fact_row {

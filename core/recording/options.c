@@ -1,6 +1,7 @@
 #include "core/recording/options.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 const struct option_word option_words[] = {
@@ -21,6 +22,8 @@ const struct option_word option_words[] = {
     {"watch_host_memory", OPTION_WATCH_HOST_MEMORY, NULL,
      "check all host memory behind each object at every launch, for lint"},
     {"stacks", OPTION_STACKS, NULL, "store whole call stacks, with Python's and Java's frames"},
+    {"sources", OPTION_SOURCES, "DIR",
+     "build the kernels from the folder that `export --format sources` wrote"},
     {"max_size", OPTION_MAX_SIZE, "N", "stop recording at this size, such as 2G"},
     {"no_data", OPTION_NO_DATA, NULL, "calls and timings only, so no replay"},
     {"no_device_timing", OPTION_NO_DEVICE_TIMING, NULL, "add no events or profiling flags"},
@@ -46,6 +49,18 @@ static uint64_t parse_size(const char *at, const char *end) {
     return at == end && size < 0x1p62 ? (uint64_t)size : 0;
 }
 
+static bool parse_path(char *out, size_t room, const char *at, const char *end) {
+    size_t length = 0;
+    for (; at < end && length + 1 < room; length++) {
+        bool is_escaped =
+            *at == '%' && end - at > 2 && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        out[length] = (char)(is_escaped ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at);
+        at += is_escaped ? 3 : 1;
+    }
+    out[length] = 0;
+    return length && at == end;
+}
+
 /* Not tolower(): the recorded program may have set a locale in which I is not the capital of i. */
 static bool spells(const char *word, size_t length, const char *name) {
     for (size_t i = 0; i < length; i++) {
@@ -61,7 +76,10 @@ bool options_apply(struct options *options, const char *word, size_t length) {
     for (const struct option_word *known = option_words; known->word; known++) {
         if (!spells(word, equals ? (size_t)(equals - word) : length, known->word) || !equals != !known->value)
             continue;
-        if (equals) {
+        if (equals && known->flags == OPTION_SOURCES) {
+            if (!parse_path(options->sources, sizeof options->sources, equals + 1, word + length))
+                return false;
+        } else if (equals) {
             uint64_t size = parse_size(equals + 1, word + length);
             if (!size)
                 return false;

@@ -23,12 +23,14 @@ enum option_flag {
     OPTION_NO_DEVICE_TIMING = 1 << 13,
     OPTION_FORCE = 1 << 14,
     OPTION_WATCH_HOST_MEMORY = 1 << 15,
-    OPTION_STACKS = 1 << 16
+    OPTION_STACKS = 1 << 16,
+    OPTION_SOURCES = 1 << 17
 };
 
 struct options {
     unsigned flags;
-    uint64_t max_size; /* bytes, or 0 */
+    uint64_t max_size;  /* bytes, or 0 */
+    char sources[1024]; /* a folder. In the word, %XX stands for any byte, such as a blank or a comma. */
 };
 
 struct option_word {

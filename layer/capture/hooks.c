@@ -5,6 +5,7 @@
 #include "layer/capture/call_sites.h"
 #include "layer/capture/command_events.h"
 #include "layer/capture/devices.h"
+#include "layer/capture/edited_sources.h"
 #include "layer/capture/events.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/frames.h"
@@ -49,11 +50,11 @@ static const struct hooks BY_FUNCTION[API_COUNT] = {
     [API_clCreateCommandQueueWithPropertiesKHR] = {queues_before_create, queues_created},
     [API_clSetCommandQueueProperty] = {NULL, queues_property_set},
     [API_clGetCommandQueueInfo] = {queues_before_query, queues_queried},
-    [API_clCreateProgramWithSource] = {NULL, programs_source_created},
+    [API_clCreateProgramWithSource] = {programs_before_source, programs_source_created},
     [API_clCreateProgramWithBinary] = {programs_before_binary, programs_binary_created},
     [API_clCreateProgramWithIL] = {NULL, programs_il_created},
     [API_clCreateProgramWithILKHR] = {NULL, programs_il_created},
-    [API_clGetProgramInfo] = {NULL, programs_queried},
+    [API_clGetProgramInfo] = {edited_sources_before_query, programs_queried},
     [API_clGetProgramBuildInfo] = {builds_before_query, NULL},
     [API_clGetKernelArgInfo] = {builds_before_argument_query, NULL},
     [API_clCreateKernel] = {NULL, kernels_created},
@@ -95,6 +96,7 @@ void hooks_forget(void) {
     fine_grained_forget();
     payloads_forget();
     programs_forget();
+    edited_sources_forget();
     builds_forget();
     devices_forget();
     host_copies_forget();

@@ -2,6 +2,7 @@
 
 #include "core/base/table.h"
 #include "core/device/describe.h"
+#include "layer/capture/edited_sources.h"
 #include "layer/capture/payloads.h"
 #include "layer/capture/readable.h"
 #include "layer/transport/channel.h"
@@ -11,19 +12,32 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table origins; /* from the hash of a binary that the program was given, to its build */
 
-void programs_source_created(struct invocation *invocation) {
-    struct object *program = handles_find((void *)invocation->result, OBJECT_PROGRAM);
+static void join_source(const struct invocation *invocation, struct buffer *source) {
     const char *const *strings = invocation_pointer(invocation, ROLE_SOURCES);
     const size_t *lengths = invocation_pointer(invocation, ROLE_LENGTHS);
-    if (!program)
-        return;
-    struct buffer *source = PROGRAM_SOURCE(program);
-    for (size_t i = 0; i < invocation_word(invocation, ROLE_SIZE); i++) {
+    for (size_t i = 0; strings && i < invocation_word(invocation, ROLE_SIZE) && strings[i]; i++) {
         size_t length = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
         while (length && !strings[i][length - 1]) /* a stated length may count the NUL */
             length--;
         buffer_append(source, strings[i], length);
     }
+}
+
+void programs_before_source(struct invocation *invocation) {
+    if (!layer_wants(OPTION_SOURCES))
+        return;
+    struct buffer source = {0};
+    join_source(invocation, &source);
+    edited_sources_replace(invocation, &source);
+    buffer_free(&source);
+}
+
+void programs_source_created(struct invocation *invocation) {
+    struct object *program = handles_find((void *)invocation->result, OBJECT_PROGRAM);
+    if (!program)
+        return;
+    struct buffer *source = PROGRAM_SOURCE(program);
+    join_source(invocation, source);
     program->program.from_source = true;
     bool fits = source->size < VALUE_MAX_COUNT - (1 << 16); /* its row has more in it */
     CHANNEL_NOTE(NOTE_SOURCE, value_number(program->id),
@@ -62,8 +76,8 @@ static uint64_t origin_of(const struct invocation *invocation, bool *readable) {
 void programs_before_binary(struct invocation *invocation) {
     cl_int *statuses = invocation_pointer(invocation, ROLE_RETURNED);
     bool readable;
-    if (!layer_wants(OPTION_FORCE_SOURCE) || invocation->unknown || origin_of(invocation, &readable) ||
-        !readable)
+    if (!layer_wants(OPTION_FORCE_SOURCE | OPTION_SOURCES) || invocation->unknown ||
+        origin_of(invocation, &readable) || !readable)
         return;
     for (size_t i = 0; statuses && i < value_items(call_input(&invocation->call, ROLE_LENGTHS)); i++)
         statuses[i] = CL_INVALID_BINARY;
@@ -99,7 +113,8 @@ void programs_queried(struct invocation *invocation) {
     const struct object *program = invocation_subject(invocation);
     const void *const *binaries = invocation_pointer(invocation, ROLE_VALUE);
     if (invocation_word(invocation, ROLE_NAME) != CL_PROGRAM_BINARIES || !call_succeeded(&invocation->call) ||
-        !binaries || !program || !program->program.from_source || !program->program.build)
+        invocation->answered || !binaries || !program || !program->program.from_source ||
+        !program->program.build)
         return;
     struct buffer sizes = {0};
     DESCRIBE(&sizes, layer.cl->clGetProgramInfo, program->handle, CL_PROGRAM_BINARY_SIZES);

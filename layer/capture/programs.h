@@ -3,8 +3,8 @@
 
 #include "layer/capture/invocation.h"
 
-hook programs_source_created, programs_before_binary, programs_binary_created, programs_il_created,
-    programs_queried;
+hook programs_before_source, programs_source_created, programs_before_binary, programs_binary_created,
+    programs_il_created, programs_queried;
 
 /* In a forked child. */
 void programs_forget(void);

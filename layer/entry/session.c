@@ -1,6 +1,7 @@
 #include "layer/entry/session.h"
 
 #include "core/base/install.h"
+#include "layer/capture/edited_sources.h"
 #include "layer/capture/hooks.h"
 #include "layer/transport/channel.h"
 #include "layer/transport/spawn.h"
@@ -70,6 +71,7 @@ static void finish(int exit_status, void *unused) {
     if (recorded_process != getpid())
         return;
     layer.phase = PHASE_PASSING;
+    edited_sources_report();
     char *path = (char *)channel_close(exit_status & 0xFF), program[PATH_MAX], command[] = "summary";
     if (path && layer_wants(OPTION_PROFILE) && install_find(library, CLTAPE_BIN_FROM_LIB, "cltape", program))
         spawn_unseen((char *[]){program, command, path, NULL}, STDERR_FILENO, STDOUT_FILENO, true);

@@ -84,7 +84,9 @@ static void list_options(struct buffer *out, const struct options *options) {
         if (word->flags == OPTION_TRACE || !(options->flags & word->flags))
             continue;
         buffer_printf(out, "%s%s", out->size ? "," : "", word->word);
-        if (word->value)
+        if (word->flags == OPTION_SOURCES) /* its path is not for others to see */
+            buffer_puts(out, "=DIR");
+        else if (word->value)
             buffer_printf(out, "=%" PRIu64, options->max_size);
     }
 }

@@ -84,24 +84,6 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     return 0;
 }
 
-static bool check_launch(struct trace *trace, uint64_t call, struct error *error) {
-    struct database *database = &trace->database;
-    if (database_integer(
-            database, DATABASE_SQL(database, "SELECT 1 FROM launches WHERE call_id = ?", value_number(call)),
-            0))
-        return true;
-    char *what = database_text(
-        database, DATABASE_SQL(database,
-                               "SELECT function || iif(status != 'CL_SUCCESS', ', which gave ' || status, '')"
-                               " FROM calls WHERE id = ?",
-                               value_number(call)));
-    if (trace_ok(trace, error))
-        error_set(error, "call %" PRIu64 " is not a launch: it is %s; the `launches` view lists them", call,
-                  what ? what : "not in the trace");
-    free(what);
-    return false;
-}
-
 /* False after saying why. */
 static bool find_first_difference(struct request *request, struct trace *trace) {
     struct checked_replay replay;
@@ -190,7 +172,7 @@ int command_extract(int argc, char **argv) {
         error_set(&error, "%s was recorded with no_data, so it holds no memory contents to extract",
                   request.replay.settings.trace);
     bool ready = !error_is_set(&error) &&
-                 (!request.one_launch || check_launch(trace, request.range.first, &error)) &&
+                 (!request.one_launch || selection_check_launch(trace, request.range.first, &error)) &&
                  output_begin(&request.output, request.path, OUTPUT_TRACE, request.force,
                               (const char *[]){request.replay.settings.trace, NULL}, &error);
     if (ready)

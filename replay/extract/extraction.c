@@ -41,11 +41,8 @@ static bool run_probe(struct extraction *x, struct trace *trace, struct pass_set
 
 /* What the pass found in the piece, within `whole`; NULL if it did not get that far. */
 static const unsigned char *probed(const struct pass *pass, const struct piece *piece, struct buffer *whole) {
-    struct payload payload = {0};
-    bool found = pass->results &&
-                 trace_payload(pass->results, PROBE_CALL, DATA_SHARED, piece->root.id, &payload) &&
-                 trace_load(pass->results, &payload, whole) && whole->size == piece->root.size;
-    payload_free(&payload);
+    bool found =
+        pass_load_probed(pass, DATA_SHARED, piece->root.id, whole) && whole->size == piece->root.size;
     return found ? (unsigned char *)whole->data + piece->offset : NULL;
 }
 
@@ -56,13 +53,10 @@ static void complete(struct holding *holding, uint64_t size, const unsigned char
 }
 
 static bool explain_stop(const struct pass_report *report, const struct piece *piece, struct error *error) {
-    const char *why = report->message;
-    for (size_t i = 0; !*why && i < report->note_count; i++)
-        why = report->notes[i].kind == PASS_NOTE_ADAPTATION ? why : report->notes[i].text;
     return error_set(
         error, "the recording lacks the contents of %s, and a replay on %s stops at call %" PRIu64 ": %s",
         memory_name(piece->root.kind, piece->root.id).text, report->device, (uint64_t)report->call,
-        *why ? why : "what it did there could not be recorded");
+        pass_stop_reason(report));
 }
 
 /* Takes the bytes that the recording saw. Returns whether anything had written the piece. */
@@ -432,7 +426,7 @@ static bool load_outputs(struct extraction *x, struct trace *draft) {
         if (piece->queue && !error_is_set(x->error))
             load_output(x, piece);
     bool agrees = gives_expected(x, &x->draft);
-    if (!error_is_set(x->error) && check_hidden_state(x, draft, agrees))
+    if (!error_is_set(x->error) && check_hidden_state(x, draft, agrees) && !x->is_scratch)
         leave_out_unused(x, draft, agrees);
     return trace_ok(x->draft.results, x->error) && !error_is_set(x->error);
 }
@@ -467,7 +461,7 @@ static void prepare_final(struct extraction *x) {
     x->assembly.replayed_on = buffer_text(&x->replayed_on);
     x->assembly.devices = recorded || report->same_device ? x->selection.trace : x->draft.results;
     x->assembly.hangs = report->ending == PASS_HUNG;
-    x->assembly.level = bytes > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
+    x->assembly.level = x->is_scratch ? 1 : bytes > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
     x->assembly.payload = settle_payload;
 }
 
@@ -480,8 +474,9 @@ char *extraction_run(struct extraction *x, struct trace *trace, struct call_rang
         return NULL;
     find_recorded(x);
     name_recording(x);
-    buffer_printf(&draft, "%s/draft", x->settings.folder);
-    buffer_printf(&path, "%s/extract", x->settings.folder);
+    static int extracts;
+    buffer_printf(&draft, "%s/draft%d", x->settings.folder, ++extracts);
+    buffer_printf(&path, "%s/extract%d", x->settings.folder, extracts);
     x->assembly = (struct assembly){&x->selection,
 
                                     .level = 1,
@@ -492,8 +487,9 @@ char *extraction_run(struct extraction *x, struct trace *trace, struct call_rang
                                     .context = x};
     struct trace *drafted = NULL;
     if (trace_ok(trace, error) && load_inputs(x) &&
-        assembly_write(&x->assembly, buffer_text(&draft), error) &&
-        (drafted = trace_open(buffer_text(&draft), error)) && load_outputs(x, drafted)) {
+        assembly_write(&x->assembly, buffer_text(x->has_no_outputs ? &path : &draft), error) &&
+        !x->has_no_outputs && (drafted = trace_open(buffer_text(&draft), error)) &&
+        load_outputs(x, drafted)) {
         prepare_final(x);
         assembly_write(&x->assembly, buffer_text(&path), error);
     }

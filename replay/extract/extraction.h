@@ -12,6 +12,9 @@ struct extraction {
     struct pass_settings settings; /* the source trace, the device for replays, and the timeout */
     struct buffer tested;  /* the device under test, as in the settings, if they name the reference instead */
     bool replayed_outputs; /* take no expected output from the recording */
+    bool is_scratch; /* nobody will be sent it, so it need not be small, nor hide what the range does not use
+                      */
+    bool has_no_outputs; /* nor expect any result */
 
     struct selection selection;
     struct assembly assembly;

@@ -91,8 +91,7 @@ void report_contents(struct buffer *out, const struct extraction *extraction, st
         buffer_puts(out, "A compiled program may hold its source and the folders that it was built in.\n");
 }
 
-/* Text from a trace stands only in indented blocks, where Markdown reads no markup. */
-static void put_block(struct buffer *out, const struct buffer *text) {
+void report_block(struct buffer *out, const struct buffer *text) {
     for (const char *at = buffer_text(text), *end; *at; at = end + (*end != 0)) {
         end = strchrnul(at, '\n');
         buffer_puts(out, end > at ? "    " : "");
@@ -159,7 +158,7 @@ void report_markdown(struct buffer *out, struct trace *extract, const char *path
     buffer_puts(out, "\nReplaying the attached trace with cltape " CLTAPE_VERSION " gives:\n\n");
     buffer_clear(&text);
     judgement_text(&text, replay->judgement);
-    put_block(out, &text);
+    report_block(out, &text);
     buffer_puts(out, "\nTo reproduce it, or to turn it into a C program that needs only OpenCL:\n\n");
     buffer_puts(&file, *basename(path) == '-' ? "./" : "");
     text_shell(&file, basename(path));
@@ -168,7 +167,7 @@ void report_markdown(struct buffer *out, struct trace *extract, const char *path
     text_shell(&text, name ? name : "0:0");
     put_tolerance(&text, tolerance);
     buffer_printf(&text, "\ncltape export %s --format c -o reproducer\n", buffer_text(&file));
-    put_block(out, &text);
+    report_block(out, &text);
     buffer_free(&text);
     buffer_free(&file);
     free(name);

@@ -10,3 +10,6 @@ void report_contents(struct buffer *out, const struct extraction *extraction, st
                      const char *path);
 void report_markdown(struct buffer *out, struct trace *extract, const char *path,
                      const struct checked_replay *replay, const struct tolerance *tolerance);
+
+/* Text from a trace stands only in indented blocks, where Markdown reads no markup. */
+void report_block(struct buffer *out, const struct buffer *text);

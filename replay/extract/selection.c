@@ -340,3 +340,22 @@ void selection_free(struct selection *selection) {
     buffer_free(&selection->pieces);
     buffer_free(&selection->values);
 }
+
+bool selection_check_launch(struct trace *trace, uint64_t call, struct error *error) {
+    struct database *database = &trace->database;
+    if (database_integer(
+            database, DATABASE_SQL(database, "SELECT 1 FROM launches WHERE call_id = ?", value_number(call)),
+            0))
+        return true;
+    char *what = database_text(
+        database, DATABASE_SQL(database,
+                               "SELECT function || iif(status != 'CL_SUCCESS', ', which gave ' || status, '')"
+                               " FROM calls WHERE id = ?",
+                               value_number(call)));
+    if (trace_ok(trace, error))
+        error_set(error, "call %" PRIu64 " is not a launch: it is %s; the `launches` view lists them", call,
+                  what ? what : "not in the trace");
+    free(what);
+    return false;
+}
+

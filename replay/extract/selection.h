@@ -55,6 +55,9 @@ bool selection_make(struct selection *selection, struct trace *trace, struct cal
                     struct error *error);
 void selection_free(struct selection *selection);
 
+/* False, with an error that says what it is, unless the call is a launch. */
+bool selection_check_launch(struct trace *trace, uint64_t call, struct error *error);
+
 /* Whether the call is a launch or a transfer of the range. */
 bool selection_has(const struct selection *selection, const struct call *call);
 

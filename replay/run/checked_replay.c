@@ -50,12 +50,13 @@ static void look_into_failure(struct pass_settings *settings, struct trace *trac
 static bool run_pass(struct pass_settings *settings, struct trace *trace, struct buffer *passes) {
     struct error error = {0};
     struct pass pass;
-    settings->quiet = passes->size;
-    if (pass_run(settings, trace, &pass, &error) && ended_badly(pass.report) && !passes->size)
+    struct pass_settings own = *settings;
+    own.quiet |= passes->size > 0;
+    if (pass_run(&own, trace, &pass, &error) && ended_badly(pass.report) && !passes->size)
         look_into_failure(settings, trace, &pass, &error);
     bool ran = !error_is_set(&error);
     buffer_append(passes, &pass, sizeof pass);
-    if (!ran || pass.report->ending == PASS_REFUSED)
+    if ((!ran || pass.report->ending == PASS_REFUSED) && !settings->quiet)
         message_fail("%s", ran ? pass.report->message : error.text);
     return ran && pass.report->ending != PASS_REFUSED;
 }
@@ -218,21 +219,18 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
     replay->takes_turns = tested->snapshots || lookup_has_payloads(trace, DATA_SNAPSHOT);
     if (!(tested->folder = scratch_folder(&error)))
         return !message_fail("%s", error.text);
-    *reference = (struct pass_settings){.trace = tested->trace,
-                                        .folder = tested->folder,
-                                        .other_changes = &tested->changes,
-                                        .fill = FILL_FIRST,
-                                        .snapshots = true,
-                                        .runs_nothing = tested->runs_nothing,
-                                        .timeout = tested->timeout};
-    buffer_append(&reference->devices, &request->against, sizeof request->against);
+    *reference = pass_reference_settings(tested, request->against);
+    reference->snapshots = true;
+    reference->changes = request->reference_changes;
     bool ran = !request->against || run_pass(reference, trace, &replay->reference);
     if (ran && request->isolate)
         tested->isolate_from = request->against ? first_of(&replay->reference)->path : tested->trace;
     for (uint64_t i = 0; ran && (i == 0 || i < request->repeat); i++)
         ran = run_pass(tested, trace, &replay->tested) && check_stand_in(request, replay);
-    ran = ran && compare(request, trace, replay) && explain(request, trace, replay, settings);
-    parsing_report_losses(&trace->parsing);
+    ran = ran && compare(request, trace, replay) &&
+          (request->skips_fills || explain(request, trace, replay, settings));
+    if (!tested->quiet)
+        parsing_report_losses(&trace->parsing);
     buffer_free(&reference->devices);
     if (!ran)
         return false;

@@ -11,6 +11,8 @@ struct checked_replay_request {
     struct tolerance tolerance;
     bool isolate;
     uint64_t repeat; /* or 0 */
+    struct changes reference_changes;
+    bool skips_fills; /* it makes no further runs to explain a difference */
 };
 
 struct checked_replay {
@@ -19,9 +21,13 @@ struct checked_replay {
     bool takes_turns; /* it waited for each launch, which hides a race between queues */
 };
 
-/* False if the job cannot be done, after saying why. */
+/* False if the job cannot be done, after saying why unless the settings are quiet. */
 bool checked_replay_run(const struct checked_replay_request *request, struct trace *trace,
                         struct checked_replay *replay);
+
+static inline struct pass *checked_replay_pass(const struct checked_replay *replay, int side) {
+    return BUFFER_ITEMS(side == TESTED ? &replay->tested : &replay->reference, struct pass);
+}
 
 /* Also after a failure. */
 void checked_replay_free(struct checked_replay *replay);

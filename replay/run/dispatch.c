@@ -1,6 +1,8 @@
 #include "replay/run/dispatch.h"
 
+#include "replay/run/followed_bytes.h"
 #include "replay/run/invoke.h"
+#include "replay/run/launch_checks.h"
 #include "replay/run/launches.h"
 #include "replay/run/memories.h"
 #include "replay/run/pending_commands.h"
@@ -157,7 +159,13 @@ void dispatch_call(struct player *player, const struct step *step) {
     driver_call_start(&current, step);
     handler *handle = choose(player, &current, driver_call_prepare(player, &current));
     if (handle) {
-        handle(player, &current);
+        bool is_followed = followed_bytes_are_written(player, &current);
+        if (player->settings->checks.launches)
+            launch_checks_run(player, &current, handle);
+        else
+            handle(player, &current);
+        if (is_followed)
+            followed_bytes_look(player, &current);
     } else if (call->status != CL_SUCCESS) {
         player_adapted(
             player,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "replay/run/followed_bytes.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/pointers.h"
 
@@ -53,6 +54,8 @@ void fine_grained_store(struct player *player, const struct step *step) {
     if (allocation &&
         pointers_unpack(player, player->trace, step->payload, &step->region, allocation->handle))
         remember(allocation, &step->region);
+    if (player->settings->followed && player->settings->followed->root.id == step->region.memory)
+        followed_bytes_look(player, NULL);
 }
 
 void fine_grained_take_result(struct player *player, const struct step *step) {

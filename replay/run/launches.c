@@ -2,6 +2,7 @@
 
 #include "core/device/access.h"
 #include "replay/run/invoke.h"
+#include "replay/run/launch_log.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/pointers.h"
 #include "replay/run/simulator.h"
@@ -18,6 +19,10 @@ void launches_set_argument(struct player *player, struct driver_call *current) {
             ? objects_kernel(&player->plan.walk.objects, call_number(&current->call, ROLE_KERNEL))
             : NULL;
     uint64_t index = call_number(&current->call, ROLE_INDEX);
+    if (current->step->text) {
+        player->report->varied = true;
+        player_adapted(player, "argument %s", current->step->text);
+    }
     if (value->tag == VALUE_BYTES && kernel && index < kernel->count)
         pointers_relocate(player, (void *)*driver_call_word(current, ROLE_VALUE), value->count,
                           element_may_be_pointer(kernel->arguments[index].type));
@@ -160,14 +165,15 @@ void launches_launch(struct player *player, struct driver_call *current) {
     }
     report->launch = current->call.id;
     report->suspects++;
-    current->needs_event = snapshots || player->careful || simulated;
+    bool is_awaited = snapshots || player->careful || simulated;
+    current->needs_event |= is_awaited;
+    launch_log_attach(player, current);
     invoke_call(player, current);
     if (refuses_local_size(current) && rule)
         refuse_local_size(player, current, rule);
     else if (refuses_local_size(current))
         adapt_local_size(player, current);
-    if (!status_check(player, current) || !current->needs_event || !current->event ||
-        player->settings->reversed.first)
+    if (!status_check(player, current) || !is_awaited || !current->event || player->settings->reversed.first)
         return;
     if (snapshots)
         for_each_effect(player, current, snapshot);

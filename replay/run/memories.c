@@ -2,6 +2,7 @@
 
 #include "core/device/access.h"
 #include "core/device/describe.h"
+#include "replay/run/guard_zones.h"
 #include "replay/run/invoke.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/pointers.h"
@@ -15,11 +16,9 @@ static void fill(struct player *player, const struct memory *shape, const struct
     struct live *context = memory->context;
     if (!memory_starts_unwritten(shape) || !context)
         return;
-    if (!context->as_context.own)
-        context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
     const struct pass_settings *settings = player->settings;
     bool is_excepted = shape->id >= settings->except.first && shape->id <= settings->except.last;
-    if (access_fill(&(struct access_target){player->cl, context->as_context.own, shape, memory->handle},
+    if (access_fill(&(struct access_target){player->cl, player_own_queue(context), shape, memory->handle},
                     is_excepted ? settings->except.fill : settings->fill) != CL_SUCCESS)
         player_adapted(player, "%s could not be filled, so bytes that nothing wrote there may differ",
                        memory_name(shape->kind, shape->id).text);
@@ -98,6 +97,11 @@ void memories_create(struct player *player, struct driver_call *current) {
         return;
     }
     void *host = initial_contents(player, &current->call, shape);
+    if (guard_zones_create(player, current, shape, host)) {
+        free(host);
+        fill(player, shape, player_find(player, OBJECT_MEMORY, shape->id));
+        return;
+    }
     substitutes_if_lacking(player, current);
     if (host)
         *driver_call_word(current, ROLE_HOST_PTR) = (uintptr_t)host;

@@ -93,6 +93,7 @@ static void watch(pid_t child, const struct pass_settings *settings, struct pass
 static void make_safe(struct pass_report *report) {
     report->device[sizeof report->device - 1] = report->message[sizeof report->message - 1] = 0;
     report->stand_in_for[sizeof report->stand_in_for - 1] = 0;
+    report->stray_write_count = MIN(report->stray_write_count, COUNT_OF(report->stray_writes));
     report->note_count = report->note_count <= COUNT_OF(report->notes) ? report->note_count : 0;
     for (size_t i = 0; i < report->note_count; i++)
         report->notes[i].text[sizeof report->notes[i].text - 1] = 0;
@@ -131,6 +132,34 @@ bool pass_run(const struct pass_settings *settings, struct trace *trace, struct 
     return pass->results;
 }
 
+const char *pass_stop_reason(const struct pass_report *report) {
+    const char *why = report->message;
+    for (size_t i = 0; !*why && i < report->note_count; i++)
+        why = report->notes[i].kind == PASS_NOTE_ADAPTATION ? why : report->notes[i].text;
+    return *why ? why : "what it did there could not be recorded";
+}
+
+bool pass_load_probed(const struct pass *pass, enum data_role role, uint64_t index, struct buffer *out) {
+    struct payload payload = {0};
+    bool found = pass->results && trace_payload(pass->results, PROBE_CALL, role, index, &payload) &&
+                 trace_load(pass->results, &payload, out);
+    payload_free(&payload);
+    return found;
+}
+
+bool pass_same_results(const struct pass *a, const struct pass *b) {
+    struct payload payload = {0}, twin = {0};
+    bool same = a->results && b->results;
+    while (same && trace_next_payload(a->results, &payload))
+        same = payload.data.call == PROBE_CALL ||
+               !trace_payload(b->results, payload.data.call, payload.data.role, payload.data.index, &twin) ||
+               (twin.hashes.size == payload.hashes.size &&
+                !memcmp(twin.hashes.data, payload.hashes.data, twin.hashes.size));
+    payload_free(&payload);
+    payload_free(&twin);
+    return same;
+}
+
 void pass_free(struct pass *pass) {
     trace_close(pass->results);
     if (pass->path)
@@ -139,4 +168,18 @@ void pass_free(struct pass *pass) {
         munmap(pass->report, sizeof *pass->report);
     free(pass->path);
     *pass = (struct pass){0};
+}
+
+struct pass_settings pass_reference_settings(const struct pass_settings *tested, const char *device) {
+    struct pass_settings reference = {.trace = tested->trace,
+                                      .folder = tested->folder,
+                                      .other_changes = &tested->changes,
+                                      .fill = FILL_FIRST,
+                                      .runs_nothing = tested->runs_nothing,
+                                      .quiet = tested->quiet,
+                                      .checks = tested->checks,
+                                      .timeout = tested->timeout};
+    if (device && *device)
+        buffer_append(&reference.devices, &device, sizeof device);
+    return reference;
 }

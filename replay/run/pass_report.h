@@ -16,6 +16,13 @@ struct pass_note {
     char text[360];
 };
 
+/* What a launch check saw: a write to a guard zone, or a first NaN. */
+struct sighting {
+    uint64_t launch, argument, memory, count;
+    int64_t offset; /* from the object's start */
+    uint64_t bytes;
+};
+
 enum pass_ending { PASS_RUNNING, PASS_DONE, PASS_REFUSED, PASS_CRASHED, PASS_HUNG };
 
 /* Shared with the child, which may die at any moment. */
@@ -29,6 +36,10 @@ struct pass_report {
     uint64_t moved_words, unmoved_words; /* of those that looked like pointers */
     bool has_reversed;                   /* the pair of its settings ran the other way round */
     uint64_t shared_bytes;               /* that both of them changed */
+    uint64_t failed_build;               /* the call, if that is why it was refused */
+    struct sighting stray_writes[64], first_nan; /* one for each kernel object and argument */
+    size_t stray_write_count;
+    uint64_t unchecked_launches;
     struct driver_identity driver;
     char device[512];
     char stand_in_for[256]; /* the recorded device, if it is not here and nobody chose another */

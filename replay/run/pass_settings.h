@@ -1,6 +1,7 @@
 /* What one run of a trace on a device is to do. */
 #pragma once
 
+#include "analysis/launch_filter.h"
 #include "analysis/plan/plan.h"
 
 /* Ends a pass at a cut, and stores what some objects hold then: each as a payload of
@@ -20,14 +21,42 @@ struct probe_mask {
 
 #define PROBE_CALL INT64_MAX
 
+/* Some bytes to look at after each call that may write them. The looks are one payload of PROBE_CALL, with
+ * the role DATA_RESULT: for each, the call's id and the bytes. */
+struct followed_bytes {
+    struct memory root;
+    struct region region;
+};
+
+/* One more argument for every launch: a buffer that starts with `head`, and then has zeros. What it holds at
+ * the end is a payload of PROBE_CALL with the role DATA_MAPPED. */
+struct launch_log {
+    uint64_t size;
+    uint32_t head[8];
+};
+
 struct pass_settings {
     const char *trace;     /* its path */
     const char *folder;    /* for scratch files; absolute */
     struct buffer devices; /* const char *: "D", or "N=D" for recorded device N */
     struct changes changes;
-    const struct changes *other_changes; /* those of the side that it is compared with, or NULL */
-    const char *isolate_from;            /* a file whose snapshots replace each launch's outputs, or NULL */
-    const struct probe *probe;           /* or NULL */
+    const struct changes *other_changes;   /* those of the side that it is compared with, or NULL */
+    const char *isolate_from;              /* a file whose snapshots replace each launch's outputs, or NULL */
+    const struct probe *probe;             /* or NULL */
+    const struct followed_bytes *followed; /* or NULL */
+    const struct launch_log *log;          /* or NULL */
+    struct launch_checks {
+        const struct launch_filter
+            *launches; /* if set, buffers get guard zones, which are checked after each of these */
+        uint8_t guard;
+        uint64_t other_guard_of; /* a buffer whose zones hold FILL_SECOND instead, or 0 */
+        bool finds_nan;
+    } checks;
+    enum {
+        SIMULATION_PLAIN,
+        SIMULATION_CHECKED,
+        SIMULATION_SAMPLED
+    } simulation; /* the last two leave Oclgrind's log to the caller */
     struct reversed_pair {
         uint64_t first,
             second; /* if not 0, the command of the first call is held until that of the second has ended */

@@ -1,7 +1,10 @@
 #include "replay/run/playback.h"
 
 #include "replay/run/dispatch.h"
+#include "replay/run/driver_choice.h"
 #include "replay/run/fine_grained.h"
+#include "replay/run/followed_bytes.h"
+#include "replay/run/launch_log.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/probe.h"
 #include "replay/run/simulator.h"
@@ -107,6 +110,8 @@ static void finish(struct player *player) {
         pending_commands_wait(player, 0);
     if (is_probed)
         probe_take(player);
+    launch_log_take(player);
+    followed_bytes_take(player);
     simulator_check(player);
 }
 
@@ -140,7 +145,8 @@ void playback_run(const struct pass_settings *settings, const char *results, str
     mallopt(M_MMAP_THRESHOLD, 1 << 30);
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     report->building = true;
-    if (open_files(&player, results, &error)) {
+    struct buffer devices = settings->devices;
+    if (driver_choice_apply(&devices, settings->folder, &error) && open_files(&player, results, &error)) {
         simulator_prepare(&player);
         inventory_take(&player.inventory);
         targets_choose(&player);

@@ -19,6 +19,12 @@ struct live *player_add(struct player *player, enum api_object type, uint64_t id
     return live;
 }
 
+cl_command_queue player_own_queue(struct live *context) {
+    if (!context->as_context.own)
+        context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
+    return context->as_context.own;
+}
+
 static void add(struct player *player, struct pass_note note, const char *format, va_list arguments) {
     enum { MOST_OF_A_KIND = 80 };
     struct pass_report *report = player->report;

@@ -27,7 +27,11 @@ struct live {
         struct {
             cl_mem unaligned_parent; /* the parent of a sub-buffer that has its own bytes here */
             uint64_t unaligned_offset;
-            char *seen; /* what a fine-grained allocation held when the replay last looked */
+            cl_mem guarded;       /* the larger buffer that it lies in, between its guard zones */
+            bool is_guard_unsure; /* a launch that was not checked may have written them */
+            uint64_t searched,
+                non_finite; /* an object within it or 0, and how many NaNs and infinities that holds */
+            char *seen;     /* what a fine-grained allocation held when the replay last looked */
         } as_memory;
         struct {
             bool prebuilt;    /* from the source of the binaries that it was loaded from */
@@ -63,6 +67,12 @@ struct player {
         struct moment moment;
         char *before; /* the second command */
     } reversal;
+    struct {
+        cl_mem buffer;
+        struct live *context;
+    } log;
+    struct buffer looks, searched;
+    uint64_t stray_kernels[64]; /* of the report's stray writes */
     struct table maps;
     int simulator_log;
 };
@@ -70,6 +80,9 @@ struct player {
 /* NULL if there is none. */
 struct live *player_find(const struct player *player, enum api_object type, uint64_t id);
 struct live *player_add(struct player *player, enum api_object type, uint64_t id, void *handle);
+
+/* An in-order queue of the context, for our own commands. */
+cl_command_queue player_own_queue(struct live *context);
 
 #define PLAYER_FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
 

@@ -11,14 +11,12 @@ static void take(struct player *player, const struct memory *shape) {
     struct live *context = memory ? memory->context : NULL;
     if (!context)
         return;
-    if (!context->as_context.own)
-        context->as_context.own = clCreateCommandQueue(context->handle, context->device->handle, 0, NULL);
     void *bytes = player_alloc(player, access_size(shape));
     struct pending_command command = {.result = {PROBE_CALL, DATA_SHARED, id, .memory = id},
                                       .region = region_linear(0, 0, access_size(shape)),
                                       .base = bytes};
     cl_event done = NULL;
-    if (access_read(&(struct access_target){player->cl, context->as_context.own, shape, memory->handle},
+    if (access_read(&(struct access_target){player->cl, player_own_queue(context), shape, memory->handle},
                     bytes, NULL, &done) == CL_SUCCESS &&
         clWaitForEvents(1, &done) == CL_SUCCESS)
         pending_commands_store(player, &command);

@@ -40,12 +40,25 @@ static void write_includes(struct player *player, struct sources *sources) {
         buffer_printf(&sources->files[0].text, "\n\n// %016" PRIx64 "\n", hash);
 }
 
+static void add_prelude(struct player *player, struct sources *sources) {
+    const char *prelude = player->settings->changes.prelude;
+    struct buffer text = {0};
+    if (!prelude || !sources->count)
+        return;
+    const char *source = buffer_text(&sources->files[0].text);
+    buffer_printf(&text, "%s#line 1\n%s", prelude, source + (strncmp(source, "\xEF\xBB\xBF", 3) ? 0 : 3));
+    buffer_free(&sources->files[0].text);
+    sources->files[0].text = text;
+    player->report->varied = true;
+}
+
 /* Returns whether the trace has a source for it. */
 static bool load(struct player *player, uint64_t build, uint64_t program, struct sources *sources) {
     if (!sources_load(&player->trace->database, build, program, sources))
         player_refuse(player, "%s", player->trace->database.error.text);
     for (size_t i = 0; i < sources->count; i++)
         edit(player, &sources->files[i]);
+    add_prelude(player, sources);
     write_includes(player, sources);
     return sources->count;
 }
@@ -111,6 +124,7 @@ static void refuse_build(struct player *player, uint64_t id, const struct live *
              !describe_device_number(player->cl, context->device->handle, CL_DEVICE_DOUBLE_FP_CONFIG) &&
              (strstr(buffer_text(&log), "fp64") || strstr(buffer_text(&log), "double")))
         hint = "; the device lacks fp64";
+    player->report->failed_build = player->plan.walk.call.id;
     while (log.size && log.data[log.size - 1] == '\n')
         log.data[--log.size] = 0;
     player_refuse(player, "cannot build program %" PRIu64 " on %s (call %" PRIu64 "): %s%s%s%s", id,

@@ -10,9 +10,18 @@
 
 void simulator_prepare(struct player *player) {
     struct buffer path = {0};
-    buffer_printf(&path, "%s/oclgrind.log", player->settings->folder);
+    buffer_printf(&path, "%s/" SIMULATOR_LOG, player->settings->folder);
     player->simulator_log = open(buffer_text(&path), O_RDONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     setenv("OCLGRIND_LOG", buffer_text(&path), 1);
+    if (player->settings->simulation) {
+        setenv("OCLGRIND_DATA_RACES", "1", 1);
+        setenv("OCLGRIND_UNINITIALIZED", "1", 1);
+        setenv("OCLGRIND_NUM_THREADS", "1", 1);
+        setenv("OCLGRIND_MAX_WGSIZE", "65536", 1);
+        setenv("OCLGRIND_LOCAL_MEM_SIZE", "4194304", 1);
+        setenv("OCLGRIND_CONSTANT_MEM_SIZE", "134217728", 1);
+        setenv("OCLGRIND_QUICK", player->settings->simulation == SIMULATION_SAMPLED ? "1" : "0", 1);
+    }
     buffer_free(&path);
 }
 
@@ -27,6 +36,8 @@ void simulator_check(struct player *player) {
                    {"ninitialized", CAUSE_DEPENDS_ON_UNWRITTEN},
                    {"divergence", CAUSE_UNDEFINED},
                    {"without waiting for events", CAUSE_UNDEFINED}};
+    if (player->settings->simulation)
+        return;
     struct buffer log = {0}, safe = {0};
     buffer_read(&log, player->simulator_log, SIZE_MAX);
     text_plain(&safe, log.data, log.size, true);

@@ -9,3 +9,6 @@ void simulator_prepare(struct player *player);
 
 /* Passes on what is new in the log, and blames the last launch for it. */
 void simulator_check(struct player *player);
+
+/* In the pass's folder. */
+#define SIMULATOR_LOG "oclgrind.log"

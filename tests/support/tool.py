@@ -24,7 +24,10 @@ def cltape(*args: object, **how: Any) -> Result:
 def recording(command: Command, trace: Path, way: str = "record", options: Sequence[str] = ()) -> Command:
     """The command line that records `command`. Options are spelled as in CLTAPE: "max_size=1M"."""
     if way == "record":
-        flags = ["--" + option.replace("_", "-") for option in options]
+        flags = [
+            f"--{name.replace('_', '-')}{equals}{value}"
+            for name, equals, value in (option.partition("=") for option in options)
+        ]
         return [CLTAPE, "record", "-o", trace, *flags, "--", *command]
     library = [f"{variable}={LIBRARY}" for variable in WAYS[way]]
     words = [f"CLTAPE={','.join(options)}"] if options else []

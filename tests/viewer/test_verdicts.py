@@ -102,7 +102,7 @@ def test_skipped_copies(trace):
         (0, "resident", 2, "out", "write", "new"),
         (1, "kept_on_device", 2, "in", "read", "changed on the device"),
         (1, "resident", 2, "in", "read", "changed on the device"),
-        (1, "resident", 1, "out", "write", "changed on the host"),
+        (1, "resident", 1, "out", "write", "uploaded earlier"),
         (2, "resident", 1, "out", "write", "changed on the device"),
     ]
     assert {row["bytes"] for row in rows} == {BYTES}

@@ -14,13 +14,10 @@ bool export_perfetto(struct trace *trace, FILE *out, struct error *error);
  */
 bool export_dot(struct trace *trace, FILE *out, struct error *error);
 
-/* The rest fill the empty folder at `path`. `call` is 0 for those that take none. */
+/* The rest fill the empty folder at `path`. */
 
 /* The files of schema/sources.h, for every build and every source that was never built. */
-bool export_sources(struct trace *trace, uint64_t call, const char *path, struct error *error);
+bool export_sources(struct trace *trace, const char *path, struct error *error);
 
 /* A C program that makes the trace's calls and checks their results, with its sources and data. */
-bool export_c(struct trace *trace, uint64_t call, const char *path, struct error *error);
-
-/* One NumPy file for each piece of memory that the call read or wrote. */
-bool export_npy(struct trace *trace, uint64_t call, const char *path, struct error *error);
+bool export_c(struct trace *trace, const char *path, struct error *error);

@@ -1,16 +1,18 @@
 #include "viewer/reports/findings.h"
 
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Warnings and notes of one rule that a terminal shows. */
 enum { MOST_SHOWN = 3 };
 
 const char *const finding_keys[FINDING_KEYS] = {
     "rule",       "severity", "call",     "other_call", "file",        "line",        "other_file",
-    "other_line", "kernel",   "argument", "work_item",  "source_line", "source_text", "memory",
-    "offset",     "bytes",    "count",    "message",    "fix"};
+    "other_line", "kernel",   "argument", "work_item",  "source_file", "source_line", "source_text",
+    "memory",     "offset",   "bytes",    "count",      "message",     "fix"};
 
 void finding_values(const struct finding *f, struct value values[FINDING_KEYS]) {
     struct value all[FINDING_KEYS] = {value_text(finding_rule_name(f->rule)),
@@ -23,7 +25,8 @@ void finding_values(const struct finding *f, struct value values[FINDING_KEYS]) 
                                       value_id(f->other_place.line),
                                       value_text(f->kernel),
                                       f->has_argument ? value_number(f->argument) : VALUE_OF_NULL,
-                                      VALUE_OF_NULL,
+                                      value_text(*f->work_item ? f->work_item : NULL),
+                                      value_text(f->source_file),
                                       value_id(f->source_line),
                                       value_text(f->source_text),
                                       value_id(f->memory),
@@ -56,6 +59,12 @@ static void put_finding(struct buffer *out, const struct finding *finding) {
         buffer_printf(out, ", %" PRIu64 " times", finding->count);
     buffer_puts(out, "\n  ");
     put_text(out, buffer_text(&finding->message));
+    if (finding->source_line) {
+        buffer_printf(out, "\n  line:  %s:%" PRIu64 ": ", finding->source_file, finding->source_line);
+        put_text(out, finding->source_text);
+    }
+    if (*finding->work_item)
+        buffer_printf(out, "\n  item:  %s", finding->work_item);
     if (finding->other_call) {
         buffer_puts(out, "\n  other: ");
         put_call(out, finding->other_call, &finding->other_place);
@@ -114,6 +123,8 @@ static void put_members(struct json out, const struct finding *finding, const ch
     for (size_t i = 0; i < FINDING_KEYS; i++) {
         if (values[i].tag == VALUE_NUMBER)
             json_number(out, finding_keys[i], values[i].number);
+        else if (values[i].tag == VALUE_BYTES && values[i].bytes == finding->work_item)
+            json_item(out, finding_keys[i]), buffer_puts(out.out, finding->work_item);
         else if (values[i].tag == VALUE_BYTES)
             json_bytes(out, finding_keys[i], values[i].bytes, values[i].count);
         else
@@ -143,4 +154,21 @@ void findings_json(struct json out, const struct traced_findings *traces, size_t
     }
     json_close(out, ']');
     buffer_free(&line);
+}
+
+void findings_print(const struct traced_findings *traces, size_t count, bool json, bool sarif) {
+    struct buffer text = {0};
+    struct json out = {&text, .spaced = true};
+    if (json) {
+        json_open(out, NULL, '{');
+        findings_json(out, traces, count);
+        json_close(out, '}');
+        buffer_puts(&text, "\n");
+    } else {
+        (sarif ? findings_sarif : findings_text)(&text, traces, count);
+    }
+    if (text.failed)
+        message_out_of_memory();
+    fputs(buffer_text(&text), stdout);
+    buffer_free(&text);
 }

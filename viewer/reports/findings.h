@@ -18,8 +18,11 @@ void findings_json(struct json out, const struct traced_findings *traces, size_t
 /* A whole SARIF 2.1.0 log. */
 void findings_sarif(struct buffer *text, const struct traced_findings *traces, size_t count);
 
+/* Prints them in one of those three forms. */
+void findings_print(const struct traced_findings *traces, size_t count, bool json, bool sarif);
+
 /* The keys of a finding, and their values, which point into it. */
-enum { FINDING_KEYS = 19 };
+enum { FINDING_KEYS = 20 };
 extern const char *const finding_keys[FINDING_KEYS];
 void finding_values(const struct finding *finding, struct value values[FINDING_KEYS]);
 

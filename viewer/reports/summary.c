@@ -2,6 +2,7 @@
 
 #include "analysis/lint/lint.h"
 #include "schema/conclusions.h"
+#include "schema/lookup.h"
 #include "viewer/reports/imbalance.h"
 
 #include <pthread.h>
@@ -96,6 +97,28 @@ static const struct report_table KERNELS = {"kernels",
                                              {"total_ns", "total", UNIT_TIME},
                                              {"median_ns", "median", UNIT_TIME},
                                              {"p99_ns", "p99", UNIT_TIME}}};
+
+static const struct report_table ACCOUNT = {"time_account",
+                                            "Where the time went",
+                                            false,
+                                            0,
+                                            {{"use", NULL, UNIT_TEXT},
+                                             {"text", "spent in", UNIT_TEXT},
+                                             {"ns", "time", UNIT_TIME},
+                                             {"percent", "share", UNIT_PERCENT}}};
+
+static const struct report_table IDLE = {"idle",
+                                         "The longest stretches with no command on any device",
+                                         false,
+                                         0,
+                                         {{"start_ns", "from", UNIT_TIME},
+                                          {"ns", "idle", UNIT_TIME},
+                                          {"cause", NULL, UNIT_TEXT},
+                                          {"cause_ns", "of that", UNIT_TIME},
+                                          {"text", "cause", UNIT_TEXT},
+                                          {"call", "call", UNIT_COUNT},
+                                          {"function", "function", UNIT_TEXT},
+                                          {"site", "at", UNIT_TEXT}}};
 
 static const struct report_table TRANSFERS = {"transfers",
                                               "Copies",
@@ -195,6 +218,36 @@ static void report_mistakes(struct report *report, const struct findings *findin
     report_end_table(report);
 }
 
+static void report_account(struct report *report, struct trace *trace, const struct totals *totals) {
+    const struct time_account *account = &totals->account;
+    report_begin_table(report, &ACCOUNT);
+    for (enum time_use use = 0; totals->total.wall_ns && use < TIME_USES; use++)
+        report_row(report, (struct value[]){value_text(time_use_name(use)), value_text(time_use_text(use)),
+                                            value_number(account->ns[use]),
+                                            value_number((uint64_t)(100.0 * (double)account->ns[use] /
+                                                                        (double)totals->total.wall_ns +
+                                                                    0.5))});
+    report_end_table(report);
+
+    /* A wait in which no command runs is the driver's time: many compile a kernel at its first launch. */
+    static const char *const CAUSES[] = {"builds", "the driver, during a wait", "other calls",
+                                         "the program, before"};
+    report_begin_table(report, &IDLE);
+    for (const struct idle_stretch *idle = account->idle; idle < account->idle + account->idle_count;
+         idle++) {
+        enum time_use cause = idle_stretch_cause(idle);
+        char *site = lookup_site_text(trace, idle->uses[cause].site);
+        report_row(report,
+                   (struct value[]){value_number(idle->start - account->start),
+                                    value_number(idle->end - idle->start), value_text(time_use_name(cause)),
+                                    value_number(idle->uses[cause].total), value_text(CAUSES[cause]),
+                                    value_number(idle->uses[cause].call),
+                                    value_text(idle->uses[cause].function), value_text(site)});
+        free(site);
+    }
+    report_end_table(report);
+}
+
 /* `findings` may be NULL. */
 static void report_trace(struct report *report, struct trace *trace, const char *name,
                          const struct totals *totals, const struct findings *findings) {
@@ -216,6 +269,7 @@ static void report_trace(struct report *report, struct trace *trace, const char 
     if (findings)
         report_mistakes(report, findings);
     report_groups(report, &LEAKS, &totals->leaks, leak_row);
+    report_account(report, trace, totals);
     report_groups(report, &KERNELS, &totals->kernels, kernel_row);
     report_groups(report, &TRANSFERS, &totals->directions, transfer_row);
     report_groups(report, &REGIONS, &totals->regions, region_row);

@@ -168,6 +168,7 @@ static void take_call(struct pass *pass) {
     else
         take_work(pass, &part);
     references_follow(&pass->references, call);
+    time_account_add(&pass->totals->account, call);
     add(&pass->totals->total, &part);
     if (pass->region)
         add(pass->region, &part);
@@ -205,9 +206,11 @@ void totals_trace(struct totals *totals, struct trace *trace) {
                         .timed = !(trace_options(trace) & OPTION_NO_DEVICE_TIMING),
                         .stopped_early = trace_stopped_early(trace)};
     *totals = (struct totals){0};
+    time_account_start(&totals->account, trace);
     for (walk_start(&pass.walk, trace, 0); walk_next(&pass.walk);)
         take_call(&pass);
     change_region(&pass, &VALUE_OF_NULL, pass.end);
+    time_account_finish(&totals->account);
     totals->total.wall_ns = elapsed(pass.start, pass.end);
     if (!pass.stopped_early)
         count_leaks(&pass);

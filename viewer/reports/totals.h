@@ -1,6 +1,7 @@
 /* Adds up a trace's calls in one pass, for `summary`. */
 #pragma once
 
+#include "analysis/time_account.h"
 #include "schema/trace.h"
 
 /* The calls that have something in common: a kernel, a direction, a named region, an error. */
@@ -33,6 +34,7 @@ struct totals {
     struct table leaks;                                /* the same, by kind of object, counted in `calls` */
     struct buffer never_returned, in_flight;           /* struct unfinished */
     uint64_t in_flight_count;
+    struct time_account account;
 };
 
 /* Errors are the trace's. */

@@ -48,9 +48,8 @@ STATEMENTS = {
     "global float *p = b; advance(&p); p[i] = a[i];": "rw-",
     "*(global float *)((size_t)b + 4 * i) = a[i];": "bww",
     "union { ulong n; global float *p; } u; u.n = (ulong)b; u.p[i] = 1;": "www",
-    "local float l[4]; event_t e = async_work_group_copy(l, a, 4, 0); wait_group_events(1, &e); e = async_work_group_copy(b, l, 4, 0); wait_group_events(1, &e);": (
-        "rw-"
-    ),
+    "local float l[4]; event_t e = async_work_group_copy(l, a, 4, 0); wait_group_events(1, &e);"
+    " e = async_work_group_copy(b, l, 4, 0); wait_group_events(1, &e);": ("rw-"),
 }
 NAMES = {"r": "read", "w": "write", "b": "both", "-": "none"}
 

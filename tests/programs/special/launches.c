@@ -1,9 +1,12 @@
 /* launches SOURCE OPTIONS STEP...: builds a file, and takes the steps in turn, over buffers of 16 KiB that
  * start as the floats 0.5, 0.5 + 1/256 and so on. It then reads each buffer that it used, and writes it to
- * bufferN.bin.
+ * bufferN.bin. A step is one of these:
  *
- *   KERNEL:ITEMS[/GROUP]:ARGUMENT,...   launches; an argument is bN for buffer N, lSIZE for local memory, or
- * bytes in hex >N                                  uploads the first contents of buffer N again */
+ *   KERNEL:ITEMS[/GROUP]:ARGUMENT,...   launches
+ *   >N                                  uploads the first contents of buffer N again
+ *
+ * An argument is bN for buffer N, uN for the same with no first contents, lSIZE for local memory, i for an
+ * image of 16 by 16 uchar4, s for a linear sampler, or bytes in hex. */
 #include "tests/programs/common.h"
 
 enum { FLOATS = 4096, BUFFERS = 16 };
@@ -23,7 +26,18 @@ static void set_argument(cl_kernel kernel, cl_uint index, const char *word) {
     size_t size = strlen(word) / 2;
     if (*word == 'l') {
         CL(clSetKernelArg(kernel, index, strtoul(word + 1, NULL, 10), NULL));
-    } else if (*word == 'b') {
+    } else if (*word == 'i') {
+        cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+        cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 16, .image_height = 16};
+        cl_mem image = MAKE(clCreateImage, cl.context, CL_MEM_COPY_HOST_PTR, &format, &shape, start);
+        ARG(kernel, index, image);
+    } else if (*word == 's') {
+        cl_sampler sampler = MAKE(clCreateSampler, cl.context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_LINEAR);
+        ARG(kernel, index, sampler);
+    } else if (*word == 'b' || *word == 'u') {
+        cl_mem *slot = &buffers[strtoul(word + 1, NULL, 10) % BUFFERS];
+        if (*word == 'u' && !*slot)
+            *slot = MAKE(clCreateBuffer, cl.context, 0, sizeof start, NULL);
         CL(clSetKernelArg(kernel, index, sizeof(cl_mem), (cl_mem[]){buffer(word + 1)}));
     } else {
         CHECK(size <= sizeof bytes);

@@ -178,11 +178,10 @@ static void free_main_file(struct main_file *file) {
     plan_free(&file->plan);
 }
 
-bool export_c(struct trace *trace, uint64_t call, const char *path, struct error *error) {
+bool export_c(struct trace *trace, const char *path, struct error *error) {
     static const struct tolerance DEFAULT;
     struct main_file file = {.folder = {path, trace, error}, .sources_hash = 0xCBF29CE484222325};
     struct buffer data = {0};
-    (void)call;
     if (!can_export(trace, error))
         return false;
     buffer_printf(&data, "%s/data", path);

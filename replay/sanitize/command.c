@@ -1,0 +1,91 @@
+/* cltape sanitize */
+#include "replay/commands.h"
+#include "replay/run_options.h"
+#include "replay/sanitize/sanitizer.h"
+#include "viewer/reports/findings.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { KEY_KERNEL = 256, KEY_CALLS, KEY_NO_OCLGRIND, KEY_JSON, KEY_SARIF };
+
+static const struct argp_option FLAGS[] = {
+    {"kernel", KEY_KERNEL, "NAME", 0, "check only this kernel's launches", 1},
+    {"calls", KEY_CALLS, "A..B", 0, "check only the launches in this range of calls", 1},
+    {"no-oclgrind", KEY_NO_OCLGRIND, NULL, 0, "leave out the checks that need Oclgrind", 1},
+    {"json", KEY_JSON, NULL, 0, "print one JSON object, with every finding", 1},
+    {"sarif", KEY_SARIF, NULL, 0, "print a SARIF log, for an editor or a CI service", 1},
+    {0}};
+
+struct request {
+    struct sanitizer sanitizer;
+    bool json, sarif;
+};
+
+static error_t parse(int key, char *value, struct argp_state *state) {
+    struct request *request = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &request->sanitizer.settings;
+    else if (key == KEY_KERNEL)
+        request->sanitizer.launches.kernel = value;
+    else if (key == KEY_CALLS)
+        request->sanitizer.launches.calls = message_require_range("--calls", value);
+    else if (key == KEY_NO_OCLGRIND)
+        request->sanitizer.no_oclgrind = true;
+    else if (key == KEY_JSON || key == KEY_SARIF)
+        *(key == KEY_JSON ? &request->json : &request->sarif) = true;
+    else if (key == ARGP_KEY_SUCCESS && request->json && request->sarif)
+        exit(message_fail("give --json or --sarif, not both"));
+    else
+        return run_options_take_trace(&request->sanitizer.settings, key, value, state);
+    return 0;
+}
+
+/* A filter that takes no launch would seem to clear the program. */
+static bool check_filter(const struct launch_filter *filter, struct database *database, struct error *error) {
+    return (!filter->kernel && !filter->calls.first && filter->calls.last == UINT64_MAX) ||
+           database_integer(
+               database,
+               DATABASE_SQL(
+                   database,
+                   "SELECT 1 FROM launches WHERE kernel = ifnull(?, kernel) AND call_id BETWEEN ? AND ?",
+                   value_text(filter->kernel), value_number(filter->calls.first),
+                   value_number(MIN(filter->calls.last, INT64_MAX))),
+               0) ||
+           error_set(error, "--kernel and --calls choose no launch; the `launches` view lists them");
+}
+
+int command_sanitize(int argc, char **argv) {
+    static const struct argp_child CHILDREN[] = {{&run_argp, 0, NULL, 2}, {0}};
+    static const struct argp ARGP = {
+        .options = FLAGS,
+        .parser = parse,
+        .args_doc = "TRACE",
+        .children = CHILDREN,
+        .doc = "Check a trace's kernels for stray accesses, uninitialised values, races and the first NaN. "
+               "One device is enough.\v"
+               "Exit status: 0 no error, 1 an error, 2 the job could not be done, 3 no error but not all of "
+               "the trace was run.\n"
+               "It runs the trace's kernels, which on a CPU device is native code."};
+    static struct request request = {.sanitizer.launches.calls.last = UINT64_MAX};
+    struct sanitizer *sanitizer = &request.sanitizer;
+    argp_parse(&ARGP, argc, argv, 0, NULL, &request);
+
+    struct error error = {0};
+    struct traced_findings traced = {.path = sanitizer->settings.trace};
+    sanitizer->findings = &traced.findings;
+    sanitizer->trace = run_options_open(&sanitizer->settings, &error);
+    bool ran = sanitizer->trace && check_filter(&sanitizer->launches, &sanitizer->trace->database, &error) &&
+               sanitizer_run(sanitizer, &error);
+    if (ran)
+        findings_print(&traced, 1, request.json, request.sarif);
+    int status = !ran                                               ? message_fail("%s", error.text)
+                 : findings_count(&traced.findings, SEVERITY_ERROR) ? EXIT_DIFFER
+                 : sanitizer->is_incomplete                         ? EXIT_INCOMPLETE
+                                                                    : EXIT_MATCH;
+    sanitizer_free(sanitizer);
+    findings_free(&traced.findings);
+    trace_close(sanitizer->trace);
+    return status;
+}

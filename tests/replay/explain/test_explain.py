@@ -1,0 +1,182 @@
+"""`explain` gives each cause for a program that has it, and blames nobody without an experiment."""
+
+import random
+
+import pytest
+from support import BUILD, bed, cltape, column, count, example, record, run
+from support.kernel_faults import FAULTS
+from support.sources import record_source
+
+KERNEL = (
+    "kernel void k(global float *in, global float *out) {{\nint i = get_global_id(0); float x ="
+    " in[i];\n{}\n}}\n"
+)
+INNOCENT = (
+    "kernel void copy(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)] +"
+    " 1; }\n"
+)
+MAGIC = KERNEL.format("out[i] = x + 0x1234;") + INNOCENT
+BOTH = {"bed": "all"}
+
+# Cause: the statement, the options, the launch, the reference, and the mended statement.
+CAUSES = {
+    "contraction": (
+        "float y = x / 3, z = y * y;\nout[i] = y * y - z;",
+        "",
+        "64/16",
+        "llvmpipe",
+        "out[i] = x * 2;",
+    ),
+    "relaxed_math": (
+        "float u = (x - x) / fabs(x - in[i % 64]); out[i] = u != u ? 0 : 1;",
+        "-cl-fast-relaxed-math",
+        "64/16",
+        "llvmpipe",
+        "out[i] = x;",
+    ),
+    "rounding": (
+        "float s = sin(x) * 4000000; out[i] = s - floor(s);",
+        "",
+        "64/16",
+        "llvmpipe",
+        "out[i] = sin(x);",
+    ),
+    "conversion_overflow": (
+        "out[i] = (uint)(-100 * x);",
+        "",
+        "64/16",
+        "oclgrind",
+        "out[i] = convert_uint_sat(-100 * x);",
+    ),
+    "work_group_size": ("out[i] = x + get_local_id(0);", "", "64", "oclgrind", "out[i] = x + i;"),
+    "order_of_atomics": (
+        "out[atomic_inc((global int *)out + 4095) & 63] = x;",
+        "",
+        "64/4",
+        "oclgrind",
+        "out[i] = x;",
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def needs_oclgrind():
+    bed("oclgrind")
+
+
+def explain(trace, *arguments, status=1, **how):
+    return cltape("explain", trace, "--json", *arguments, status=status, **how).json()
+
+
+def outcomes(report):
+    return {experiment["name"]: experiment["outcome"] for experiment in report["experiments"]}
+
+
+def miscompiled(text):
+    return {
+        "env": {"LD_PRELOAD": BUILD / "tests" / "programs" / "miscompiler.so", "MISCOMPILE_AS": text},
+        **BOTH,
+    }
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_cause(tmp_path, cause):
+    wrong, options, launch, reference, right = CAUSES[cause]
+    sides = ["--device", "portable", "--against", reference]
+    trace = record_source(tmp_path / "a.cltape", KERNEL.format(wrong), f"k:{launch}:b0,b1", build=options)
+    report = explain(trace, *sides, **BOTH)
+    assert (report["cause"], report["kernel"]) == (cause, "k")
+    assert report["blame"] == ("program" if cause in ("conversion_overflow", "work_group_size") else "nobody")
+    assert cause == "order_of_atomics" or report["source_line"] == 3 + wrong.count("\n")
+    twin = record_source(tmp_path / "b.cltape", KERNEL.format(right), f"k:{launch}:b0,b1", build=options)
+    assert explain(twin, *sides, status=0, **BOTH)["cause"] is None
+
+
+def test_denormals(trace):
+    record_source(
+        trace, KERNEL.format("out[i] = x * 1e-30f * in[0] * 1e-10f * (in[0] * 1e30f);"), "k:64:b0,b1"
+    )
+    assert explain(trace, "--build-options=-cl-denorms-are-zero")["cause"] == "denormals"
+
+
+def test_a_mistake_that_does_not_show(trace):
+    report = explain(FAULTS["early_return"].record(trace))
+    assert (report["verdict"], report["cause"], report["blame"], report["source_line"]) == (
+        "match",
+        "barrier_divergence",
+        "program",
+        7,
+    )
+
+
+def test_a_mistake_that_does_not_reach_the_difference_is_not_its_cause(trace):
+    source = FAULTS["odd_address"].source("odd") + KERNEL.format("#ifdef FAULT\nx = 0;\n#endif\nout[i] = x;")
+    record_source(trace, source, "odd:64:b2,b3", "k:64:b0,b1")
+    report = explain(trace, "--build-options=-DFAULT")
+    assert (report["cause"], report["blame"], report["kernel"], report["source_text"]) == (
+        "unknown",
+        "unknown",
+        "k",
+        "x = 0;",
+    )
+    assert "removes" not in outcomes(report).values()
+
+
+@pytest.mark.parametrize("against", [[], ["--against", "llvmpipe"]])
+def test_a_miscompiled_kernel(trace, tmp_path, against):
+    record_source(trace, MAGIC, "k:64:b0,b1", "copy:64:b1,b1")
+    report = explain(trace, "--device", "portable", *against, "-o", tmp_path / "report", **miscompiled("7"))
+    assert (report["cause"], report["blame"], report["kernel"], report["source_line"]) == (
+        "compiler",
+        "driver",
+        "k",
+        3,
+    )
+    assert outcomes(report)["optimisation_off"] == "removes"
+    assert "Cause: compiler" in (tmp_path / "report" / "report.md").read_text()
+    assert str(tmp_path) not in (tmp_path / "report" / "report.md").read_text()
+    cltape("replay", tmp_path / "report" / "extract.cltape")
+    cltape(
+        "replay", tmp_path / "report" / "extract.cltape", "--device", "portable", status=1, **miscompiled("7")
+    )
+    run(["make", "-C", tmp_path / "report" / "reproducer"])
+
+
+@pytest.mark.parametrize("text, verdict", [("(__builtin_trap(),0)", "crashed"), ("@", "differ")])
+def test_a_compiler_that_crashes_or_refuses(trace, text, verdict):
+    record_source(trace, KERNEL.format("out[i] = x + 0x1234;"), "k:64:b0,b1")
+    report = explain(trace, "--device", "portable", "--against", "llvmpipe", **miscompiled(text))
+    assert (report["verdict"], report["cause"], report["kernel"]) == (verdict, "compiler", "k")
+
+
+def test_the_time_limit(trace):
+    record([example("heat")], trace)
+    report = explain(trace, "--build-options=-DFAULT", "--time-limit", 0.001)
+    assert (report["cause"], set(outcomes(report).values())) == ("unknown", {"not_run"})
+
+
+@pytest.mark.parametrize("seed", range(count(2, 100)))
+def test_one_fault_among_50_launches(trace, seed):
+    choose = random.Random(seed)
+    name = choose.choice([*FAULTS, *CAUSES, "compiler"])
+    sides, how, options = [], BOTH, ""
+    if name in FAULTS:
+        cause, source, launch = FAULTS[name].rule, FAULTS[name].source(), FAULTS[name].launch
+    elif name in CAUSES:
+        statement, options, size, reference, _ = CAUSES[name]
+        cause, source, launch = name, KERNEL.format(statement), f"{size}:b0,b1"
+        sides = ["--device", "portable", "--against", reference]
+    else:
+        cause, source, launch, how = name, KERNEL.format("out[i] = x + 0x1234;"), "64:b0,b1", miscompiled("7")
+    source += "".join(INNOCENT.replace("copy", f"copy{n}") for n in range(3))
+    steps = [
+        f"copy{choose.randrange(3)}:64:b{choose.choice([1, 3, 4])},b{choose.choice([3, 4, 5])}"
+        for _ in range(49)
+    ]
+    place = choose.randrange(50)
+    record_source(trace, source, *steps[:place], f"k:{launch}", *steps[place:], build=options)
+    report = explain(trace, *sides, **how)
+    assert (report["cause"], report["launch"]) == (
+        cause,
+        column(trace, "SELECT call_id FROM launches")[place],
+    )
