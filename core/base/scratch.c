@@ -138,3 +138,12 @@ pid_t scratch_fork(void) {
 void scratch_child_ended(void) {
     child = 0;
 }
+
+char *scratch_subfolder(struct error *error) {
+    const char *parent = scratch_folder(error);
+    char *path = NULL;
+    if (parent && asprintf(&path, "%s/XXXXXX", parent) > 0 && mkdtemp(path))
+        return path;
+    error_set(error, "cannot make a folder for scratch files: %s", strerror(errno));
+    return NULL;
+}

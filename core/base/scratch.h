@@ -8,6 +8,9 @@
 /* The one folder for this process's scratch files, which can be large. It is made at the first call. */
 const char *scratch_folder(struct error *error);
 
+/* A new folder within that one, from malloc, which goes with it; or NULL. */
+char *scratch_subfolder(struct error *error);
+
 /* A new folder in `parent`, by its absolute path. NULL, with errno set, on failure. */
 const char *scratch_folder_in(const char *parent);
 

@@ -111,7 +111,7 @@ void edited_sources_replace(struct invocation *invocation, const struct buffer *
     pthread_mutex_lock(&lock);
     if (!folder.size)
         read_index();
-    struct set *set = take_set(hash_bytes(buffer_text(original), original->size).low | 1);
+    struct set *set = take_set(source_index_key(buffer_text(original), original->size));
     if (set && set->is_edited && set->text.size) {
         if (!set->is_used) {
             layer_say("sources: using %s", buffer_text(&set->edited_names));

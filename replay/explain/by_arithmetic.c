@@ -13,6 +13,12 @@
     "Both results are right. Compare with a tolerance (--rtol), or make the kernel less sensitive to the " \
     "last bit."
 
+/* Those that need not be correctly rounded. */
+#define UNARY_FUNCTIONS                                                                                  \
+    "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 " \
+    "expm1 lgamma log log2 log10 log1p normalize rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma"
+#define BINARY_FUNCTIONS "atan2 atan2pi hypot pow powr"
+
 /* The most that the specification lets two results of a built-in function be apart. */
 enum { MOST_ULPS = 32 };
 
@@ -29,6 +35,21 @@ static bool has_option(const struct inquiry *inquiry, const char *option) {
         DATABASE_SQL(database, "SELECT 1 FROM programs WHERE instr(options, ?) AND (NOT ?2 OR id = ?2)",
                      value_text(option), value_number(inquiry->is_lone ? inquiry->lone.build : 0)),
         0);
+}
+
+/* By the text of the sources that the experiments build. */
+static bool calls_any(const struct inquiry *inquiry, const char *names) {
+    struct database *database = inquiry->is_lone ? &inquiry->lone.trace->database : &inquiry->trace->database;
+    bool found = inquiry->request.settings.changes.sources;
+    for (const char *name = names; *name && !found; name += strcspn(name, " "), name += *name == ' ')
+        found = database_integer(
+            database,
+            DATABASE_SQL(database,
+                         "SELECT 1 FROM (SELECT source FROM programs UNION ALL SELECT options FROM programs "
+                         "UNION ALL SELECT source FROM includes) WHERE instr(source, ?)",
+                         value_bytes(name, strcspn(name, " "))),
+            0);
+    return found;
 }
 
 static void remove_option(struct trial *trial, const char *option) {
@@ -64,12 +85,8 @@ static const char *replacements(bool with_contraction, bool for_all) {
     }
     redefine(text, "distance length normalize", "fast_", NULL);
     if (for_all) {
-        redefine(text,
-                 "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp "
-                 "exp2 exp10 expm1 lgamma log log2 log10 log1p normalize rsqrt sin sinh sinpi sqrt tan tanh "
-                 "tanpi tgamma",
-                 "", "(a) ((a) * 0.5f)");
-        redefine(text, "atan2 atan2pi hypot pow powr", "", "(a, b) ((a) * (b))");
+        redefine(text, UNARY_FUNCTIONS, "", "(a) ((a) * 0.5f)");
+        redefine(text, BINARY_FUNCTIONS, "", "(a, b) ((a) * (b))");
     }
     return text->data;
 }
@@ -180,7 +197,9 @@ static bool by_all_together(struct inquiry *inquiry, bool replaces_all) {
     trial_start(&trial, inquiry);
     trial_add_prelude(&trial, replacements(false, replaces_all));
     remove_relaxed(&trial);
-    if (inquiry->against || !replaces_all) {
+    if (replaces_all && !calls_any(inquiry, UNARY_FUNCTIONS " " BINARY_FUNCTIONS)) {
+        trial.note = "the source names none";
+    } else if (inquiry->against || !replaces_all) {
         trial_add_option(&trial, EXACT_DIVISION);
         if (!trial_run(&trial, inquiry) &&
             trial.outcome == EXPERIMENT_NOT_RUN) { /* not every device takes that option */
@@ -225,6 +244,11 @@ static bool by_tolerance(struct inquiry *inquiry) {
 bool by_arithmetic(struct inquiry *inquiry) {
     if (inquiry_has_failure(inquiry))
         return !inquiry->failed_build && by_relaxed_math(inquiry);
+    if (inquiry->is_lone && !calls_any(inquiry, "float double half . read_image")) {
+        trial_list(inquiry, "strict_arithmetic", "take away the freedoms of floating-point arithmetic",
+                   EXPERIMENT_NOT_RUN, "the source has none");
+        return false;
+    }
     return by_contraction(inquiry) || by_relaxed_math(inquiry) || by_denormals(inquiry) ||
            by_division(inquiry) || by_native_functions(inquiry) || by_all_together(inquiry, false) ||
            by_tolerance(inquiry) || by_all_together(inquiry, true) ||

@@ -25,8 +25,7 @@ static bool rewrite(struct inquiry *inquiry, struct changes *changes) {
     struct database *database = &inquiry->trace->database;
     struct error error = {0};
     struct buffer builds = {0}, answer = {0}, lists = {0};
-    struct copying copying = {changes,
-                              {scratch_folder_in(inquiry->request.settings.folder), inquiry->trace, &error}};
+    struct copying copying = {changes, {scratch_subfolder(&error), inquiry->trace, &error}};
     if (!copying.folder.path)
         return false;
     sqlite3_stmt *launched =

@@ -3,7 +3,6 @@
 #include "core/base/scratch.h"
 #include "viewer/export/folder.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -180,16 +179,16 @@ bool logged_source_run(const struct logged_source *source, const struct logging 
     *pass = (struct pass){0};
     *log = (struct value_log){0};
 
-    const char *path = scratch_folder_in(settings.folder);
+    char *path = scratch_subfolder(error);
     if (!path)
-        return error_set(error, "cannot write in %s: %s", settings.folder, strerror(errno));
+        return false;
     write_files(source, logging, &(struct folder){path, lone->trace, error});
     settings.log = &shape;
     settings.changes.sources = path;
     bool ran = !error_is_set(error) && lone_launch_run(lone, settings, pass, error) &&
                ((pass_load_probed(pass, DATA_MAPPED, 0, &log->words) && log->words.size == shape.size) ||
                 error_set(error, "the log of %s could not be read", lone->kernel));
-    scratch_remove(path);
+    free(path);
     if (ran && item)
         decode(source, log);
     return ran;

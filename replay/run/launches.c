@@ -168,6 +168,9 @@ void launches_launch(struct player *player, struct driver_call *current) {
     bool is_awaited = snapshots || player->careful || simulated;
     current->needs_event |= is_awaited;
     launch_log_attach(player, current);
+    if (player->settings->simulation && current->queue)
+        clFinish(current->queue->handle);
+    simulator_before_launch(player);
     invoke_call(player, current);
     if (refuses_local_size(current) && rule)
         refuse_local_size(player, current, rule);

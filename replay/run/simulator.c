@@ -1,6 +1,7 @@
 #include "replay/run/simulator.h"
 
 #include "core/base/text.h"
+#include "core/device/access.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -23,6 +24,25 @@ void simulator_prepare(struct player *player) {
         setenv("OCLGRIND_QUICK", player->settings->simulation == SIMULATION_SAMPLED ? "1" : "0", 1);
     }
     buffer_free(&path);
+}
+
+void simulator_before_launch(struct player *player) {
+    if (!player->settings->simulation)
+        return;
+    const struct effects *effects = plan_effects(&player->plan);
+    EACH_EFFECT (effect, effects) {
+        const struct memory *root = objects_memory(&player->plan.walk.objects, effect->region.memory);
+        const struct live *live = player_find(player, OBJECT_MEMORY, effect->region.memory);
+        if (!root || !live || root->kind != MEMORY_BUFFER)
+            continue;
+        struct access_target target = {player->cl, player_own_queue(live->context), root, live->handle};
+        void *bytes = player_alloc(player, root->size);
+        cl_event read, written;
+        if (access_read(&target, bytes, NULL, &read) == CL_SUCCESS)
+            access_write(&target, bytes, read, &written);
+        clFinish(target.queue);
+        free(bytes);
+    }
 }
 
 void simulator_check(struct player *player) {

@@ -63,5 +63,14 @@ bool oclgrind_log_next(char **log, struct oclgrind_report *report) {
         report->heading = strsep(log, "\n");
     while (*log && **log == '\t')
         take_detail(report, strsep(log, "\n"));
+    if (report->other_line && !report->build &&
+        !strncmp(report->heading, "Read-write", strlen("Read-write")) &&
+        strstr(report->instruction, " store ")) {
+        struct oclgrind_report first = *report; /* a race is given at its read */
+        report->line = first.other_line;
+        report->other_line = first.line;
+        memcpy(report->item, first.other_item, sizeof first.item);
+        memcpy(report->other_item, first.item, sizeof first.item);
+    }
     return true;
 }

@@ -4,8 +4,8 @@
 #include "analysis/finding.h"
 
 struct oclgrind_report {
-    enum finding_rule rule;      /* FINDING_RULE_COUNT for one that is about Oclgrind itself */
-    char *heading, *instruction; /* within the log */
+    enum finding_rule rule;            /* FINDING_RULE_COUNT for one that is about Oclgrind itself */
+    const char *heading, *instruction; /* within the log */
     uint64_t item[3], other_item[3];
     bool has_item, has_other;
     uint64_t build, file, line, other_line; /* `build` is 0 for the launch's own source */

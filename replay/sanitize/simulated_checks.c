@@ -96,63 +96,99 @@ static void add_finding(struct sanitizer *s, const struct lone_launch *lone,
     buffer_puts(&finding->fix, fix_for(report->rule));
 }
 
-/* Returns how many reports are mistakes. `trouble` gets the first that is about Oclgrind itself. */
-static size_t take_log(struct sanitizer *s, const struct lone_launch *lone, struct error *trouble) {
+/* One run under Oclgrind. */
+struct attempt {
+    bool is_sampled, is_optimised;
+    bool has_fake_images;   /* it looks only for uninitialised values */
+    bool needs_fake_images; /* it found some, which may be Oclgrind's own */
+    size_t mistakes;
+    struct error trouble; /* what Oclgrind could not do */
+};
+
+/* Oclgrind can take any pixel for uninitialised. These stand in for the image functions, and still use a
+ * value that is written. */
+#define FAKE_IMAGES                                                                                         \
+    "#define read_imagef(...) ((float4)(0.5f))\n#define read_imagei(...) ((int4)(1))\n"                     \
+    "#define read_imageui(...) ((uint4)(1))\n#define write_imagef(to, at, v) ((v).x == 3 ? mem_fence(0) : " \
+    "(void)0)\n"                                                                                            \
+    "#define write_imagei write_imagef\n#define write_imageui write_imagef\n"
+
+static bool takes_images(const struct lone_launch *lone) {
+    struct database *database = &lone->trace->database;
+    return database_integer(database, DATABASE_QUERY(database, "SELECT 1 FROM memory WHERE kind = 'image'"),
+                            0);
+}
+
+static void take_log(struct sanitizer *s, const struct lone_launch *lone, struct attempt *attempt) {
+    struct error *trouble = &attempt->trouble;
     struct buffer path = {0}, log = {0}, reports = {0};
     struct oclgrind_report next;
-    size_t count = 0;
     buffer_printf(&path, "%s/" SIMULATOR_LOG, s->settings.folder);
     buffer_read_file(&log, buffer_text(&path));
     for (char *rest = log.data; !error_is_set(trouble) && oclgrind_log_next(&rest, &next);) {
         if (next.rule == FINDING_RULE_COUNT)
             error_set(trouble, "%s", next.heading);
-        else if (!is_mere_copy(&next))
+        else if (next.rule == FINDING_UNINITIALISED && !attempt->has_fake_images && takes_images(lone))
+            attempt->needs_fake_images = true;
+        else if (!is_mere_copy(&next) && (!attempt->has_fake_images || next.rule == FINDING_UNINITIALISED))
             buffer_append(&reports, &next, sizeof next);
     }
-    for (size_t i = 0; !count && i < COUNT_OF(BY_PRECEDENCE); i++) {
+    for (size_t i = 0; !attempt->mistakes && i < COUNT_OF(BY_PRECEDENCE); i++) {
         BUFFER_EACH (const struct oclgrind_report, report, &reports)
-            if (report->rule == BY_PRECEDENCE[i] && (!count++ || report->rule != FINDING_UNINITIALISED))
+            if (report->rule == BY_PRECEDENCE[i] &&
+                (!attempt->mistakes++ || report->rule != FINDING_UNINITIALISED))
                 add_finding(s, lone, report);
     }
     buffer_free(&path);
     buffer_free(&log);
     buffer_free(&reports);
-    return count;
 }
 
 /* Unoptimised code keeps every access, at its own line. */
-static size_t simulate(struct sanitizer *s, const struct lone_launch *lone, bool is_sampled,
-                       bool is_optimised, struct error *trouble) {
+static void simulate(struct sanitizer *s, const struct lone_launch *lone, struct attempt *attempt) {
     struct pass_settings settings = lone_launch_settings(lone, &s->settings);
     struct pass pass;
     struct error failure = {0};
     settings.devices = (struct buffer){0};
     buffer_append(&settings.devices, &(const char *){driver_choice_oclgrind()}, sizeof(char *));
-    if (!is_optimised)
+    settings.changes.prelude = attempt->has_fake_images ? FAKE_IMAGES : NULL;
+    if (!attempt->is_optimised)
         buffer_append(&settings.changes.build_options, &(const char *){"-cl-opt-disable"}, sizeof(char *));
-    settings.simulation = is_sampled ? SIMULATION_SAMPLED : SIMULATION_CHECKED;
+    settings.simulation = attempt->is_sampled ? SIMULATION_SAMPLED : SIMULATION_CHECKED;
     settings.timeout = SECONDS;
     bool ran = pass_run(&settings, lone->trace, &pass, &failure);
-    size_t count = ran ? take_log(s, lone, trouble) : 0;
+    if (ran)
+        take_log(s, lone, attempt);
     if (!ran || pass.report->ending != PASS_DONE || pass.report->last_call)
-        error_set(trouble, "%s",
+        error_set(&attempt->trouble, "%s",
                   !ran                               ? failure.text
                   : pass.report->ending == PASS_HUNG ? "it takes too long there"
                                                      : pass_stop_reason(pass.report));
     pass_free(&pass);
     buffer_free(&settings.devices);
     changes_free(&settings.changes);
-    return count;
 }
 
-static bool is_slow(const struct error *trouble) {
-    return strstr(trouble->text, "too long");
+static struct attempt simulate_somehow(struct sanitizer *s, const struct lone_launch *lone) {
+    struct attempt attempt = {.is_sampled =
+                                  lone->global[0] * lone->global[1] * lone->global[2] > MOST_WHOLE_ITEMS};
+    simulate(s, lone, &attempt);
+    bool is_slow = strstr(attempt.trouble.text, "too long");
+    if (!attempt.mistakes && error_is_set(&attempt.trouble) && !(is_slow && attempt.is_sampled)) {
+        attempt = (struct attempt){attempt.is_sampled || is_slow, .is_optimised = !is_slow};
+        simulate(s, lone, &attempt);
+    }
+    if (!attempt.mistakes && attempt.needs_fake_images) {
+        attempt.has_fake_images = true;
+        simulate(s, lone, &attempt);
+    }
+    return attempt;
 }
 
 void simulated_checks_add(struct sanitizer *s, uint64_t launch) {
     struct lone_launch lone = {0};
-    struct error trouble = {0};
-    size_t count = 0;
+    struct attempt attempt = {0};
+    const struct error *trouble = &attempt.trouble;
     if (s->no_oclgrind || !driver_choice_oclgrind() || table_get(&s->tried, launch) ||
         !table_put(&s->tried, launch, s))
         return;
@@ -160,24 +196,17 @@ void simulated_checks_add(struct sanitizer *s, uint64_t launch) {
         remarks_add(&s->findings->unchecked, "not run under Oclgrind, for lack of time", launch);
         return;
     }
-    if (lone_launch_cut(&lone, s->trace, launch, s->inputs ? s->inputs : &s->settings, false, &trouble)) {
-        bool is_sampled = lone.global[0] * lone.global[1] * lone.global[2] > MOST_WHOLE_ITEMS;
-        count = simulate(s, &lone, is_sampled, false, &trouble);
-        if (!count && error_is_set(&trouble) && (!is_slow(&trouble) || !is_sampled)) {
-            bool was_slow = is_slow(&trouble);
-            trouble = (struct error){0};
-            count = simulate(s, &lone, is_sampled |= was_slow, !was_slow, &trouble);
-        }
-        if (is_sampled && !error_is_set(&trouble))
-            remarks_add(&s->findings->unchecked, "Oclgrind ran only the first and the last work-group",
-                        launch);
-    }
-    if (!count && error_is_set(&trouble))
+    if (lone_launch_cut(&lone, s->trace, launch, s->inputs ? s->inputs : &s->settings, false,
+                        &attempt.trouble))
+        attempt = simulate_somehow(s, &lone);
+    if (!attempt.mistakes && error_is_set(trouble))
         remarks_printf(&s->findings->unchecked, "launch %" PRIu64 "%s%s under Oclgrind: %.*s", launch,
                        lone.kernel ? " of " : "", lone.kernel ? lone.kernel : "",
-                       (int)strcspn(trouble.text, "\n"), trouble.text);
-    else if (!count)
+                       (int)strcspn(trouble->text, "\n"), trouble->text);
+    else if (!attempt.mistakes)
         table_put(&s->clean, launch, s);
+    if (attempt.is_sampled && !error_is_set(trouble))
+        remarks_add(&s->findings->unchecked, "Oclgrind ran only the first and the last work-group", launch);
     lone_launch_free(&lone);
 }
 

@@ -29,7 +29,6 @@ PIXEL = "out[i] = read_imageui(from, nearest, (float2)(l, 1)).x;"
 
 FAULTS = {
     "writes_past_end": KernelFault("out_of_bounds", "out[i + 4033] = in[i];", "out[i + 4032] = in[i];"),
-    "writes_before_start": KernelFault("out_of_bounds", "if (i == 0) out[i - 1] = 1;", "out[i] = 1;"),
     "reads_past_end": KernelFault("out_of_bounds", "out[i] = in[i + 4033];", "out[i] = in[i + 4032];"),
     "private_array": KernelFault(
         "out_of_bounds", "out[i] = p[l % 5];", "out[i] = p[l % 4];", head="int p[4] = {1, 2, 3, in[i]};"

@@ -14,7 +14,7 @@ static bool put_sources(void *context, const struct sources *sources) {
     for (size_t i = 0; i < sources->count; i++) {
         const struct source_file *file = &sources->files[i];
         buffer_printf(&exporting->index, SOURCE_INDEX_LINE,
-                      i ? 0 : lookup_source_hash(exporting->folder.trace, sources->program).low | 1,
+                      i ? 0 : lookup_source_key(exporting->folder.trace, sources->program),
                       hash_bytes(buffer_text(&file->text), file->text.size).low, file->name);
     }
     return !error_is_set(exporting->folder.error);

@@ -21,7 +21,7 @@ BOTH = {"bed": "all"}
 # Cause: the statement, the options, the launch, the reference, and the mended statement.
 CAUSES = {
     "contraction": (
-        "float y = x / 3, z = y * y;\nout[i] = y * y - z;",
+        "float y = x / 3;\nout[i] = (y * y - fabs(y * y)) * 1e9f;",
         "",
         "64/16",
         "llvmpipe",
@@ -42,18 +42,21 @@ CAUSES = {
         "out[i] = sin(x);",
     ),
     "conversion_overflow": (
-        "out[i] = (uint)(-100 * x);",
+        "out[i] = (int)(x * 1e12f);",
         "",
         "64/16",
         "oclgrind",
-        "out[i] = convert_uint_sat(-100 * x);",
+        "out[i] = convert_int_sat(x * 1e12f);",
     ),
     "work_group_size": ("out[i] = x + get_local_id(0);", "", "64", "oclgrind", "out[i] = x + i;"),
     "order_of_atomics": (
-        "out[atomic_inc((global int *)out + 4095) & 63] = x;",
+        (
+            "atomic_xchg(out + atomic_inc((global uint *)out + 4095) % 128, x);\natomic_xchg(out +"
+            " atomic_inc((global uint *)out + 4095) % 128, -x);"
+        ),
         "",
-        "64/4",
-        "oclgrind",
+        "64/16",
+        "llvmpipe",
         "out[i] = x;",
     ),
 }
@@ -139,7 +142,7 @@ def test_a_miscompiled_kernel(trace, tmp_path, against):
     cltape(
         "replay", tmp_path / "report" / "extract.cltape", "--device", "portable", status=1, **miscompiled("7")
     )
-    run(["make", "-C", tmp_path / "report" / "reproducer"])
+    run(["sh", "build.sh"], cwd=tmp_path / "report" / "reproducer")
 
 
 @pytest.mark.parametrize("text, verdict", [("(__builtin_trap(),0)", "crashed"), ("@", "differ")])

@@ -31,7 +31,6 @@ def test_rule(tmp_path, name):
     "name, argument, offset",
     [
         ("writes_past_end", 1, 16384),
-        ("writes_before_start", 1, None),
         ("reads_past_end", 0, None),
         ("unwritten_buffer", 0, None),
     ],
@@ -39,6 +38,13 @@ def test_rule(tmp_path, name):
 def test_on_the_device_alone(trace, name, argument, offset):
     (finding,) = findings(FAULTS[name].record(trace), "--no-oclgrind", status=1)
     assert (finding["rule"], finding["argument"], finding["offset"]) == (FAULTS[name].rule, argument, offset)
+
+
+def test_a_write_before_the_start(trace):
+    """Recorded with a harmless index, since the real one would damage the program's heap."""
+    record_source(trace, "kernel void k(global int *out, int at) { out[at] = 1; }", "k:1:b0,00000000")
+    (finding,) = findings(trace, "--set-arg", "k.at=-2", status=1)
+    assert "before the start" in finding["message"] and "offset -8" in finding["message"]
 
 
 def test_padding_and_partly_set_vectors_are_no_mistake(trace):
