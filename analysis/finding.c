@@ -143,4 +143,5 @@ void findings_free(struct findings *findings) {
     table_free(&findings->by_key, free_finding);
     buffer_free(&findings->items);
     remarks_free(&findings->unchecked);
+    remarks_free(&findings->waived);
 }

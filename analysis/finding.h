@@ -64,7 +64,8 @@ struct finding {
 /* A zeroed struct has none. */
 struct findings {
     struct buffer items; /* struct finding * */
-    struct remarks unchecked;
+    struct remarks unchecked, waived;
+    const char *settings; /* the path of the settings file in use, or NULL */
     struct table by_key;
 };
 

@@ -1,3 +1,6 @@
+# Static, so that a build runs on machines that lack it.
+inih = dependency('inih', static: true, required: false)
+
 analysis_library = static_library('analysis',
   'accesses.c', 'activity.c', 'array_statistics.c', 'arrays.c', 'byte_walk.c', 'compare/align.c',
   'compare/comparison.c', 'compare/data_flow.c', 'compare/diff.c', 'compare/judgement.c', 'compare/kernel_times.c',
@@ -9,8 +12,8 @@ analysis_library = static_library('analysis',
   'lint/read_not_awaited.c', 'lint/released_too_early.c', 'lint/stale_input.c', 'lint/unordered_access.c',
   'lint/unread_result.c', 'lint/used_while_mapped.c', 'payload_reader.c', 'plan/argument_changes.c',
   'plan/changes.c', 'plan/equivalents.c', 'plan/plan.c', 'races.c', 'recall.c', 'references.c', 'remarks.c',
-  'source_lines.c', 'time_account.c',
-  dependencies: schema)
+  'settings_file.c', 'source_lines.c', 'time_account.c', 'waivers.c',
+  dependencies: [schema, inih], c_args: inih.found() ? ['-DHAVE_INIH'] : [])
 
 analysis = declare_dependency(link_with: analysis_library, dependencies: schema)
 

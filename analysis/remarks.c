@@ -58,3 +58,10 @@ void remarks_free(struct remarks *remarks) {
         free(BUFFER_ITEMS(&remarks->items, struct remark)[i].text);
     buffer_free(&remarks->items);
 }
+
+uint64_t remarks_total(const struct remarks *remarks) {
+    uint64_t total = remarks->dropped;
+    BUFFER_EACH (const struct remark, remark, &remarks->items)
+        total += remark->count;
+    return total;
+}

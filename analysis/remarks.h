@@ -26,5 +26,8 @@ static inline size_t remarks_count(const struct remarks *remarks) {
     return BUFFER_COUNT(&remarks->items, struct remark);
 }
 
+/* With the repeats. */
+uint64_t remarks_total(const struct remarks *remarks);
+
 /* Appends the remark as a sentence: "call 7 and 2 more: TEXT". */
 void remark_print(struct buffer *out, const struct remark *remark);

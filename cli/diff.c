@@ -58,10 +58,13 @@ int command_diff(int argc, char **argv) {
     struct trace *a = trace_open(arguments.paths[0], &error),
                  *b = a ? trace_open(arguments.paths[1], &error) : NULL;
     int status;
-    if (b && diff_compare(judgement, a, b, arguments.pairing, &arguments.tolerance, &error)) {
+    if (b && tolerance_load_settings(&arguments.tolerance, arguments.paths[0], &error) &&
+        diff_compare(judgement, a, b, arguments.pairing, &arguments.tolerance, &error)) {
         suspects_name(judgement, a);
         comparison_locate_kernels(judgement, a);
         parsing_report_losses(&a->parsing);
+        judgement_settle_waivers(judgement);
+        waivers_list_unused(&judgement->unused_waivers, false);
         judgement_print(judgement, stdout, arguments.json);
         status = judgement_exit_status(judgement);
     } else {

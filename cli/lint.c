@@ -1,4 +1,5 @@
 #include "analysis/lint/lint.h"
+#include "analysis/waivers.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "core/base/message.h"
@@ -7,11 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static enum exit_status lint_one(struct traced_findings *traced) {
+static enum exit_status lint_one(struct traced_findings *traced, const char *settings) {
     struct error error = {0};
-    struct trace *trace = trace_open(traced->path, &error);
+    struct waivers waivers = {settings_file_load(settings, traced->path, &error), .trace = traced->path};
+    struct trace *trace = error_is_set(&error) ? NULL : trace_open(traced->path, &error);
     if (trace) {
         lint_trace(&traced->findings, trace, &(struct lint_request){0});
+        waivers_apply(waivers, trace, &traced->findings);
         parsing_report_losses(&trace->parsing);
     }
     bool has_gap = trace && lint_has_gap(trace), done = trace && trace_ok(trace, &error);
@@ -26,6 +29,7 @@ static enum exit_status lint_one(struct traced_findings *traced) {
 int command_lint(int argc, char **argv) {
     static const struct argp_option OPTIONS[] = {
         {"json", KEY_JSON, .doc = "Print one JSON object, with every finding"},
+        {"settings", KEY_SETTINGS, "FILE", .doc = SETTINGS_HELP},
         {"sarif", KEY_SARIF, .doc = "Print a SARIF log, for an editor or a CI service"},
         {0}};
     static const struct argp ARGP = {OPTIONS, .args_doc = "TRACE...",
@@ -41,7 +45,7 @@ int command_lint(int argc, char **argv) {
     size_t count = 0;
     for (size_t i = 0; i < reading.count; i++) {
         traces[count] = (struct traced_findings){.path = reading.operands[i]};
-        enum exit_status status = lint_one(&traces[count]);
+        enum exit_status status = lint_one(&traces[count], reading.settings);
         worst = message_worse(worst, status);
         if (status == EXIT_TROUBLE)
             findings_free(&traces[count].findings);

@@ -10,6 +10,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     reading->csv |= key == KEY_CSV;
     reading->sarif |= key == KEY_SARIF;
     reading->recover |= key == KEY_RECOVER;
+    if (key == KEY_SETTINGS)
+        reading->settings = argument;
     if (key == KEY_CALLS)
         reading->calls = argument;
     return key >= KEY_JSON && key <= KEY_RECOVER ? 0 : ARGP_ERR_UNKNOWN;

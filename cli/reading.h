@@ -4,13 +4,13 @@
 #include <argp.h>
 #include <stdbool.h>
 
-enum reading_key { KEY_JSON = 256, KEY_CSV, KEY_SARIF, KEY_CALLS, KEY_RECOVER };
+enum reading_key { KEY_JSON = 256, KEY_CSV, KEY_SARIF, KEY_CALLS, KEY_SETTINGS, KEY_RECOVER };
 
 struct reading {
     char **operands;
     size_t count;
     bool json, csv, sarif, recover;
-    const char *calls;
+    const char *calls, *settings;
 };
 
 /* Parses with the options and texts of `argp`, whose parser is supplied here. Exits with a message unless

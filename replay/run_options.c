@@ -97,3 +97,13 @@ struct trace *run_options_open(struct pass_settings *settings, struct error *err
     trace_close(trace);
     return NULL;
 }
+
+void run_options_limit_waits(struct pass_settings *settings, struct trace *trace, double seconds) {
+    enum { FACTOR = 200 };
+    struct database *database = &trace->database;
+    if (!settings->timeout)
+        settings->timeout =
+            seconds + FACTOR * 1e-9 *
+                          (double)database_integer(
+                              database, DATABASE_QUERY(database, "SELECT max(duration_ns) FROM enqueues"), 0);
+}

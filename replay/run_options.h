@@ -16,3 +16,6 @@ error_t run_options_take_trace(struct pass_settings *settings, int key, const ch
 /* Opens the trace, checks the settings against it, and gives them a folder. NULL, with `error` set, on
  * failure. */
 struct trace *run_options_open(struct pass_settings *settings, struct error *error);
+
+/* With no --timeout, makes a wait a hang after `seconds` and a multiple of the longest recorded command. */
+void run_options_limit_waits(struct pass_settings *settings, struct trace *trace, double seconds);

@@ -103,6 +103,26 @@ bool lookup_build_has_kernels(struct trace *trace, uint64_t build) {
     return NUMBER(0, "SELECT 1 FROM t_kernel WHERE build = ?", build);
 }
 
+char *lookup_recorded_devices(struct trace *trace) {
+    return database_text(
+        &trace->database,
+        DATABASE_QUERY(&trace->database, "SELECT group_concat(DISTINCT name || ' (' || platform || ')') FROM "
+                                         "devices WHERE id IN (SELECT device FROM queues)"));
+}
+
+sqlite3_stmt *lookup_unused_programs(struct trace *trace) {
+    return DATABASE_QUERY(
+        &trace->database,
+        "WITH failed AS (SELECT DISTINCT iif(json_valid(args), args, '{}') AS args FROM calls WHERE id IN "
+        "(SELECT id FROM t_call WHERE status IS NOT 0)),"
+        " used AS (SELECT program FROM t_kernel WHERE id IN (SELECT kernel FROM t_argset))"
+        " SELECT b.program FROM t_build b JOIN calls c ON c.id = b.call WHERE EXISTS (SELECT 1 FROM used) "
+        "AND b.program NOT IN used"
+        " AND b.program NOT IN (SELECT k.program FROM failed JOIN t_kernel k ON k.id = args ->> 'kernel'"
+        "  UNION SELECT args ->> 'program' FROM failed WHERE args ->> 'program')"
+        " GROUP BY 1 HAVING min(c.function = 'clBuildProgram' AND c.status IS 'CL_SUCCESS')");
+}
+
 uint64_t lookup_binaries_without_source(struct trace *trace) {
     return NUMBER(0, "SELECT count(*) FROM t_source WHERE text IS NULL AND origin IS NULL", 0);
 }

@@ -19,6 +19,9 @@ char *lookup_gap_reason(struct trace *trace, uint64_t call);
 /* "main, app.c:12" */
 char *lookup_site_text(struct trace *trace, uint64_t site);
 
+/* Those that have a queue: "NAME (PLATFORM)", with commas between them. */
+char *lookup_recorded_devices(struct trace *trace);
+
 /* ---- Commands */
 
 /* False if the command was not seen to end. */
@@ -46,6 +49,9 @@ struct program_facts lookup_program(struct trace *trace, uint64_t program);
 
 uint64_t lookup_build(struct trace *trace, uint64_t call); /* or 0 */
 bool lookup_build_has_kernels(struct trace *trace, uint64_t build);
+/* The id of each program that is built, and that no launch, link or failed call needs. None if nothing is
+ * launched. */
+sqlite3_stmt *lookup_unused_programs(struct trace *trace);
 uint64_t lookup_binaries_without_source(struct trace *trace);
 sqlite3_stmt *lookup_source_sizes(struct trace *trace); /* "program 1", bytes */
 sqlite3_stmt *lookup_binary_sizes(struct trace *trace); /* "a compiled program", bytes */

@@ -23,6 +23,9 @@ void comparison_start(struct comparison *comparison, struct judgement *judgement
     outcome->devices[REFERENCE] = message_copy(request->reference.device);
     outcome->devices[TESTED] = message_copy(request->tested.device);
     outcome->isolated = request->isolated;
+    outcome->lists_all = request->lists_all;
+    judgement->waivers =
+        (struct waivers){request->tolerance.file, request->calls->database.path, outcome->devices[TESTED]};
     outcome->same_kernels = request->same_kernels;
     outcome->against_recording = request->against_recording;
     outcome->repeated = request->repeated;
@@ -184,6 +187,8 @@ static void add_selected(struct comparison *comparison, const struct data *data,
         comparison->depends[side] |= tally.depends[side];
     }
     comparison->widened |= tally.widened;
+    if (tally.waiver)
+        waivers_count(&outcome->waived, tally.waiver, data->call);
     if (excused) {
         remarks_add(&outcome->reasons, excused, data->call);
         outcome->excused = outcome->excused.call ? outcome->excused : *data;
@@ -209,6 +214,14 @@ static void add_selected(struct comparison *comparison, const struct data *data,
         blame(comparison, &outcome->differing_kernels, sample);
     if (tally.varies[TESTED])
         blame(comparison, &outcome->varying_kernels, sample);
+    uint64_t launch = outcome->lists_all ? result_writer(&comparison->result, sample->position).launch : 0;
+    if (outcome->lists_all)
+        buffer_append(&outcome->listed,
+                      &(struct listed_difference){*data, launch, comparison->result.memory.id,
+                                                  tally.wrong.count + tally.latent.count,
+                                                  lookup_kernel_name(comparison->request->calls, launch),
+                                                  .cause = settle(comparison, sample->cause, &tally)},
+                      sizeof(struct listed_difference));
     if (!outcome->differing++)
         describe_first(comparison, &tally);
 }
@@ -277,7 +290,7 @@ static int wanted_fill(const struct comparison *comparison, int side) {
 static void check_coverage(struct comparison *comparison) {
     struct outcome *outcome = comparison->outcome;
     bool none_read = data_flow_list_unread(comparison->flow, &outcome->unread_kernels);
-    if (remarks_count(&outcome->reasons))
+    if (remarks_count(&outcome->reasons) || comparison->request->has_printed)
         return;
     if (!lookup_last_call(comparison->request->calls))
         remarks_add(&outcome->reasons, "the trace holds no calls", 0);
@@ -351,7 +364,7 @@ bool comparison_run(struct judgement *judgement, const struct compare_request *r
     payload_free(&there);
     payload_free(&here);
     if (request->repeated)
-        kernel_times_measure_spread(&judgement->outcome, request);
+        kernel_times_measure_spread(&judgement->outcome, request->calls, &request->tested);
     return comparison_finish(&comparison, error);
 }
 

@@ -17,6 +17,8 @@ enum cause {
     CAUSE_PROBE,     /* the status of a call that failed in the reference, and that changes no result */
     CAUSE_UNORDERED, /* two commands that nothing orders were shown to conflict */
     CAUSE_INPUT,     /* of a launch, in `diff --launches` */
+    CAUSE_PRINTED,   /* what a launch prints */
+    CAUSE_SLOWER,
     CAUSE_CRASH,
     CAUSE_HANG
 };

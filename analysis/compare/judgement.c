@@ -27,6 +27,8 @@ static const struct {
               [CAUSE_PROBE] = {"status", VERDICT_DIFFER},
               [CAUSE_UNORDERED] = {"unordered", VERDICT_DIFFER},
               [CAUSE_INPUT] = {"input", VERDICT_DIFFER},
+              [CAUSE_PRINTED] = {"printf", VERDICT_DIFFER},
+              [CAUSE_SLOWER] = {"slower", VERDICT_DIFFER},
               [CAUSE_CRASH] = {"crash", VERDICT_CRASHED},
               [CAUSE_HANG] = {"hang", VERDICT_HUNG}};
 
@@ -51,6 +53,10 @@ void outcome_clear(struct outcome *outcome) {
     for (int side = 0; side < SIDES; side++)
         free(outcome->devices[side]);
     buffer_free(&outcome->spreads);
+    BUFFER_EACH (struct listed_difference, listed, &outcome->listed)
+        free(listed->kernel);
+    buffer_free(&outcome->listed);
+    remarks_free(&outcome->waived);
     buffer_free(&outcome->tolerance);
     difference_free(&outcome->first);
     remarks_free(&outcome->reasons);
@@ -81,6 +87,8 @@ void judgement_free(struct judgement *judgement) {
     remarks_free(&judgement->reasons);
     remarks_free(&judgement->adaptations);
     remarks_free(&judgement->failures);
+    remarks_free(&judgement->waived);
+    remarks_free(&judgement->unused_waivers);
     difference_free(&judgement->failure);
     free(judgement->stand_in_for);
     free(judgement);
@@ -118,6 +126,11 @@ void judgement_add_failure(struct judgement *judgement, enum cause cause, uint64
     struct difference *failure = &judgement->failure;
     if (!text)
         text = cause_name(cause);
+    const struct waiver *waiver = waivers_find(&judgement->waivers, kernel, cause_name(cause));
+    if (waiver && CAUSES[cause].verdict == VERDICT_DIFFER) {
+        waivers_count(&judgement->waived, waiver, call);
+        return;
+    }
     if (!failure->text || comes_first(cause, call, failure)) {
         difference_free(failure);
         *failure = (struct difference){
@@ -142,7 +155,26 @@ enum verdict judgement_verdict(const struct judgement *judgement) {
 }
 
 int judgement_exit_status(const struct judgement *judgement) {
-    return VERDICTS[judgement_verdict(judgement)].status;
+    return judgement->is_waived ? EXIT_MATCH : VERDICTS[judgement_verdict(judgement)].status;
+}
+
+void judgement_settle_waivers(struct judgement *judgement) {
+    const struct difference *first = judgement_first_difference(judgement);
+    enum verdict verdict = judgement_verdict(judgement);
+    bool has_no_other_fault = !judgement->outcome.differing && remarks_count(&judgement->failures) <= 1;
+    const struct waiver *waiver =
+        verdict == VERDICT_MATCH || verdict == VERDICT_DIFFER || !has_no_other_fault
+            ? NULL
+            : waivers_find(&judgement->waivers, first ? first->kernel : NULL,
+                           first ? cause_name(first->cause) : verdict_name(verdict));
+    if ((judgement->is_waived = waiver))
+        waivers_count(&judgement->waived, waiver, first ? first->call : 0);
+    waivers_settle(&judgement->waivers, &judgement->waived, false);
+    waivers_settle(&judgement->waivers, &judgement->outcome.waived, false);
+}
+
+uint64_t judgement_waived(const struct judgement *judgement) {
+    return remarks_total(&judgement->waived) + remarks_total(&judgement->outcome.waived);
 }
 
 uint64_t judgement_first_launch(const struct judgement *judgement) {

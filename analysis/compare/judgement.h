@@ -3,6 +3,7 @@
 #include "analysis/compare/difference.h"
 #include "analysis/compare/request.h"
 #include "analysis/remarks.h"
+#include "analysis/waivers.h"
 
 /* All that a replay or a diff found, and the verdict that follows from it. Texts come from the traces as they
  * are, so escape them. */
@@ -29,11 +30,22 @@ struct spread {
     double least_ns, median_ns, most_ns;
 };
 
+/* One of all the results that differ. */
+struct listed_difference {
+    struct data result;
+    uint64_t launch, memory, count;
+    char *kernel; /* or NULL */
+    enum cause cause;
+    bool is_inherited; /* from a wrong input */
+};
+
 /* What a comparison replaces. */
 struct outcome {
     char *devices[SIDES];
     struct buffer tolerance;
-    bool isolated, repeated;
+    bool isolated, repeated, lists_all;
+    struct buffer listed; /* struct listed_difference */
+    struct remarks waived;
     uint64_t compared, differing, inexact, unwritten_bytes;
     struct difference first; /* if `differing` */
     struct remarks reasons, differing_kernels, varying_kernels;
@@ -53,6 +65,11 @@ struct judgement {
     struct remarks failures;
 
     char *stand_in_for; /* the recorded device, or NULL */
+    struct waivers waivers;
+    struct remarks waived, unused_waivers;
+    bool is_waived;   /* a waiver covers the crash, the hang or the lack of a verdict */
+    uint64_t unbuilt; /* programs that launch nothing */
+
     bool is_diff;
     struct parting parting;
     struct remarks unpaired[SIDES]; /* the commands that only that side has, by what they are */
@@ -80,6 +97,10 @@ void judgement_add_failure(struct judgement *judgement, enum cause cause, uint64
 
 enum verdict judgement_verdict(const struct judgement *judgement);
 int judgement_exit_status(const struct judgement *judgement);
+
+/* Once all is added. */
+void judgement_settle_waivers(struct judgement *judgement);
+uint64_t judgement_waived(const struct judgement *judgement);
 
 /* The launch of the first difference, or 0. */
 uint64_t judgement_first_launch(const struct judgement *judgement);

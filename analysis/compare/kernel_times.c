@@ -24,9 +24,9 @@ static double duration_of(struct trace *run, int64_t call) {
     return (double)timing.end - (double)timing.start;
 }
 
-void kernel_times_measure_spread(struct outcome *outcome, const struct compare_request *request) {
-    struct database *database = &request->calls->database;
-    size_t count = request->tested.count;
+void kernel_times_measure_spread(struct outcome *outcome, struct trace *calls, const struct side *side) {
+    struct database *database = &calls->database;
+    size_t count = side->count;
     double *totals = message_allocate(count * sizeof *totals);
     sqlite3_stmt *row =
         DATABASE_QUERY(database, "SELECT " KERNEL ", call_id, program FROM launches ORDER BY 1, 3, 2");
@@ -39,7 +39,7 @@ void kernel_times_measure_spread(struct outcome *outcome, const struct compare_r
              more = database_step(database, row)) {
             spread.launches++;
             for (size_t i = 0; i < count; i++)
-                totals[i] += duration_of(request->tested.runs[i], sqlite3_column_int64(row, 1));
+                totals[i] += duration_of(side->runs[i], sqlite3_column_int64(row, 1));
         }
         qsort(totals, count, sizeof *totals, by_value);
         spread.least_ns = totals[0];

@@ -6,7 +6,7 @@
  * traces'. */
 
 /* Fills in `spreads`. */
-void kernel_times_measure_spread(struct outcome *outcome, const struct compare_request *request);
+void kernel_times_measure_spread(struct outcome *outcome, struct trace *calls, const struct side *side);
 
 /* Fills in `kernel_times`: one entry for each kernel of each program in either trace, the costliest first.
  * Kernels of one name are paired in the order of their programs. */

@@ -14,7 +14,9 @@ struct tolerance {
     bool is_for_other_device; /* the default one, even on the same device */
     uint64_t ulp;
     double rtol, atol;
-    struct buffer types; /* struct type_override */
+    struct buffer types;              /* struct type_override */
+    const char *settings_path;        /* as --settings gave it, or NULL */
+    const struct settings_file *file; /* has more for some kernels, or NULL */
 };
 
 /* --type MEMORY=TYPE or --type KERNEL.ARGUMENT=TYPE: how to read a struct or an unknown type. */
@@ -40,6 +42,8 @@ struct compare_request {
     bool same_kernels;      /* no source, build option or work size was changed */
     bool against_recording; /* the reference is the program's own run, not a replay */
     bool guessed_pointers;  /* the replay had to decide which words are addresses */
+    bool has_printed;       /* the kernels' printf is compared too, so their output is never all unread */
+    bool lists_all;         /* every result that differs */
     bool isolated;          /* each launch had the reference's inputs: report every kernel that differs */
     bool repeated; /* --repeat: report the kernels that vary between the tested runs, and their timing spread
                     */

@@ -1,6 +1,7 @@
 #include "analysis/compare/result.h"
 
 #include "core/base/message.h"
+#include "schema/lookup.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -34,6 +35,8 @@ void result_start(struct result *result, const struct compare_request *request, 
     *result = (struct result){
         .request = request, .remembered = message_allocate(REMEMBERED_TALLIES * sizeof *result->remembered)};
     runs_start(&result->runs, request, fills);
+    result->waivers =
+        (struct waivers){request->tolerance.file, request->calls->database.path, request->tested.device};
     last_writer_start(&result->writers, request->calls, &request->tolerance, false);
     char *derived = trace_text(request->calls, "derived");
     result->is_extract = derived && !strncmp(derived, "extract", strlen("extract"));
@@ -114,6 +117,13 @@ static struct block block_at(const struct result *result, const struct pass *pas
                           .cells = pass->cells,
                           .origin = chunk * CHUNK_SIZE - VIEW_MARGIN,
                           .cell_size = pass->cell_size};
+    if (request->tolerance.file) {
+        char *kernel = lookup_kernel_name(request->calls, stretch.writer.launch);
+        block.rule =
+            tolerance_rule(settings_file_tolerance(&request->tolerance, kernel), request->same_device);
+        block.waiver = waivers_find(&result->waivers, kernel, "value");
+        free(kernel);
+    }
     struct leaf first = layout_leaf(&block.layout, stretch.in_layout, NULL);
     uint64_t size = element_size(first.element), into = first.into;
     block.start = position - block.origin;
@@ -146,7 +156,9 @@ static struct hash key_of(struct result *result, const struct block *block, size
                         block->writer,
                         block->cut,
                         block->cells != NULL,
-                        block->padding_is_data};
+                        block->padding_is_data,
+                        (uintptr_t)block->rule.asked,
+                        (uintptr_t)block->waiver};
     buffer_clear(&result->key);
     buffer_append(&result->key, words, sizeof words);
     for (const struct run *run = result->runs.items; run < result->runs.items + result->runs.count; run++) {
@@ -198,6 +210,10 @@ static bool tally_chunk(struct result *result, struct pass *pass, size_t chunk) 
         loaded = true;
         struct tally part = {0};
         tally_block(&part, &block);
+        if (block.waiver && (part.wrong.count || part.latent.count || part.doubtful || part.unsure ||
+                             part.unreliable || part.cut))
+            part =
+                (struct tally){.numbers = part.numbers, .unwritten = part.unwritten, .waiver = block.waiver};
         if (whole)
             *slot = (struct remembered){key, part};
         add_part(pass, &block, part);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/runs.h"
+#include "analysis/waivers.h"
 
 struct result {
     struct runs runs;
@@ -17,6 +18,7 @@ struct result {
     const struct compare_request *request;
     struct last_writer writers;
     bool is_extract;
+    struct waivers waivers;
     struct remembered *remembered;
     struct buffer key;
 };

@@ -357,6 +357,7 @@ void tally_add(struct tally *total, const struct tally *part) {
     add_deviations(&total->wrong, &part->wrong);
     add_deviations(&total->latent, &part->latent);
     total->numbers += part->numbers;
+    total->waiver = total->waiver ? total->waiver : part->waiver;
     total->inexact += part->inexact;
     total->unwritten += part->unwritten;
     total->unsure += part->unsure;

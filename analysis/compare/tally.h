@@ -24,6 +24,7 @@ struct block {
     bool cut; /* these are some of the bytes of a number that a tolerance applies to */
 
     struct rule rule;
+    const struct waiver *waiver;    /* for whatever differs in it, or NULL */
     bool padding_is_data;           /* the layout is padded, but a launch has put values there */
     bool same_device, same_kernels; /* with both, the two sides wrote the same bytes */
     bool holds_fill; /* the trace itself writes FILL_FIRST where nothing else does, as an extract does */
@@ -47,6 +48,7 @@ struct tally {
     uint64_t doubtful;       /* numbers whose difference may be rounding or padding, and may be a fault */
     uint64_t
         unreliable; /* numbers that the reference's kernels leave to chance, and the changed ones do not */
+    const struct waiver *waiver; /* that has taken a difference out, or NULL */
     long double error_squares, reference_squares;
     bool widened;                       /* the default tolerance was that for rough functions */
     bool depends[SIDES], varies[SIDES]; /* on the fill; between runs with the same fill */

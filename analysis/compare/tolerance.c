@@ -1,7 +1,10 @@
 #include "analysis/compare/tolerance.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
+
+#include "analysis/settings_file.h"
 
 struct rule tolerance_rule(const struct tolerance *asked, bool same_device) {
     if (asked->has_ulp || asked->has_rtol || asked->has_atol)
@@ -78,5 +81,13 @@ const struct element *tolerance_type_of_argument(const struct tolerance *asked, 
         if (is_number(argument, index) || (name && !strcmp(argument, name)))
             return &types[i].element;
     }
-    return NULL;
+    const struct element *found = NULL;
+    if (!asked->file)
+        return NULL;
+    BUFFER_EACH (const struct kernel_settings, section, &asked->file->kernels)
+        BUFFER_EACH (const struct type_override, type, &section->tolerance.types)
+            if (!fnmatch(section->pattern, kernel, FNM_EXTMATCH) &&
+                (is_number(type->target, index) || (name && !fnmatch(type->target, name, FNM_EXTMATCH))))
+                found = &type->element;
+    return found;
 }

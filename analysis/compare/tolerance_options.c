@@ -1,17 +1,19 @@
 #include "analysis/compare/tolerance_options.h"
 
+#include "analysis/settings_file.h"
 #include "core/base/message.h"
 #include "schema/lookup.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { KEY_ULP = 0x7400, KEY_RTOL, KEY_ATOL, KEY_EXACT, KEY_TYPE };
+enum { KEY_ULP = 0x7400, KEY_RTOL, KEY_ATOL, KEY_EXACT, KEY_TYPE, KEY_SETTINGS };
 
 static const struct argp_option OPTIONS[] = {
     {"ulp", KEY_ULP, "N", 0, "Let floats differ by N representable values", 0},
     {"rtol", KEY_RTOL, "X", 0, "Let floats differ by X times the reference", 0},
     {"atol", KEY_ATOL, "X", 0, "Let floats differ by X", 0},
+    {"settings", KEY_SETTINGS, "FILE", 0, SETTINGS_HELP, 0},
     {"exact", KEY_EXACT, NULL, 0, "Compare bit for bit, on any device", 0},
     {"type", KEY_TYPE, "TARGET=TYPE", 0,
      "Read a memory object (by its id) or a KERNEL.ARGUMENT as this OpenCL C type, such as float4", 0},
@@ -58,6 +60,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         tolerance->atol = require_bound("--atol", text);
         tolerance->has_atol = true;
         return 0;
+    case KEY_SETTINGS:
+        tolerance->settings_path = text;
+        return 0;
     case KEY_EXACT:
         tolerance->exact = true;
         return 0;
@@ -74,6 +79,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 const struct argp tolerance_argp = {.options = OPTIONS, .parser = parse};
+
+bool tolerance_load_settings(struct tolerance *tolerance, const char *trace, struct error *error) {
+    tolerance->file = settings_file_load(tolerance->settings_path, trace, error);
+    return !error_is_set(error);
+}
 
 void tolerance_free(struct tolerance *tolerance) {
     for (size_t i = 0; i < BUFFER_COUNT(&tolerance->types, struct type_override); i++)

@@ -19,3 +19,5 @@ bool tolerance_check_targets(const struct tolerance *tolerance, struct trace *tr
 /* These read a TYPE and a TARGET=TYPE, and exit with a message if it is none. */
 struct element tolerance_require_type(const char *name);
 void tolerance_add_type(struct tolerance *tolerance, const char *text);
+
+bool tolerance_load_settings(struct tolerance *tolerance, const char *trace, struct error *error);

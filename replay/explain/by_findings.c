@@ -117,6 +117,9 @@ bool by_findings(struct inquiry *inquiry) {
     trial_show_progress("checking the host program");
     lint_trace(&explanation->traced.findings, inquiry->trace, &(struct lint_request){0});
     sanitize(inquiry);
+    waivers_apply((struct waivers){inquiry->request.tolerance.file, explanation->traced.path,
+                                   inquiry->sanitizer.device},
+                  inquiry->trace, &explanation->traced.findings);
 
     const struct difference *first = inquiry->difference;
     const struct finding *finding = find_cause(inquiry);

@@ -9,9 +9,7 @@
 
 #include <sys/param.h>
 
-/* With no --timeout, a wait counts as a hang after some seconds, and a multiple of the longest recorded
- * command. */
-enum { DEFAULT_SECONDS = 300, HANG_SECONDS = 15, HANG_FACTOR = 200 };
+enum { DEFAULT_SECONDS = 300, HANG_SECONDS = 15 };
 
 enum { KEY_AGAINST = 256, KEY_TIME_LIMIT, KEY_FORCE, KEY_JSON };
 
@@ -52,14 +50,9 @@ static error_t parse(int key, char *value, struct argp_state *state) {
 static int explain(struct request *request, struct output *output) {
     struct inquiry *inquiry = &request->inquiry;
     const struct explanation *explanation = &inquiry->explanation;
-    struct database *database = &inquiry->trace->database;
     struct error error = {0};
     struct buffer text = {0};
-    double longest =
-        1e-9 * (double)database_integer(database,
-                                        DATABASE_QUERY(database, "SELECT max(duration_ns) FROM enqueues"), 0);
-    if (!inquiry->request.settings.timeout)
-        inquiry->request.settings.timeout = HANG_SECONDS + HANG_FACTOR * longest;
+    run_options_limit_waits(&inquiry->request.settings, inquiry->trace, HANG_SECONDS);
     inquiry->deadline = 1e-9 * (double)timing_now() + request->seconds;
     if (!inquiry_run(inquiry))
         return EXIT_TROUBLE;
@@ -95,7 +88,9 @@ int command_explain(int argc, char **argv) {
     struct output output = {0};
     inquiry->trace = run_options_open(&inquiry->request.settings, &error);
     bool ready =
-        inquiry->trace && tolerance_check_targets(&inquiry->request.tolerance, inquiry->trace, &error) &&
+        inquiry->trace &&
+        tolerance_load_settings(&inquiry->request.tolerance, inquiry->request.settings.trace, &error) &&
+        tolerance_check_targets(&inquiry->request.tolerance, inquiry->trace, &error) &&
         (!request.output || output_begin(&output, request.output, OUTPUT_FOLDER, request.force,
                                          (const char *[]){inquiry->request.settings.trace, NULL}, &error));
     int status = ready ? explain(&request, &output) : message_fail("%s", error.text);

@@ -173,6 +173,14 @@ static bool replay(struct inquiry *inquiry) {
     if (checked_replay_run(&request, inquiry->trace, &inquiry->replay)) {
         unordered_pairs_settle(&request, inquiry->trace, &inquiry->replay);
         suspects_name(inquiry->replay.judgement, inquiry->trace);
+        judgement_settle_waivers(inquiry->replay.judgement);
+        const struct remarks *waived[] = {&inquiry->replay.judgement->waived,
+                                          &inquiry->replay.judgement->outcome.waived};
+        for (size_t i = 0; i < COUNT_OF(waived); i++)
+            BUFFER_EACH (const struct remark, remark, &waived[i]->items)
+                for (uint64_t n = 0; n < remark->count; n++)
+                    remarks_add(&explanation->traced.findings.waived, remark->text,
+                                n ? remark->last_call : remark->call);
         explanation->judgement = inquiry->replay.judgement;
         explanation->verdict = judgement_verdict(explanation->judgement);
         take_difference(inquiry, &inquiry->replay);

@@ -171,10 +171,13 @@ int command_extract(int argc, char **argv) {
     if (trace && (trace_options(trace) & OPTION_NO_DATA))
         error_set(&error, "%s was recorded with no_data, so it holds no memory contents to extract",
                   request.replay.settings.trace);
-    bool ready = !error_is_set(&error) &&
-                 (!request.one_launch || selection_check_launch(trace, request.range.first, &error)) &&
-                 output_begin(&request.output, request.path, OUTPUT_TRACE, request.force,
-                              (const char *[]){request.replay.settings.trace, NULL}, &error);
+    bool ready =
+        !error_is_set(&error) &&
+        (!request.replay.tolerance.settings_path ||
+         tolerance_load_settings(&request.replay.tolerance, request.replay.settings.trace, &error)) &&
+        (!request.one_launch || selection_check_launch(trace, request.range.first, &error)) &&
+        output_begin(&request.output, request.path, OUTPUT_TRACE, request.force,
+                     (const char *[]){request.replay.settings.trace, NULL}, &error);
     if (ready)
         changes_widen_facts(&request.replay.settings.changes, trace);
     if (ready && request.anonymous)

@@ -1,9 +1,11 @@
 #include "replay/run/checked_replay.h"
 
 #include "analysis/compare/comparison.h"
+#include "analysis/compare/tolerance.h"
 #include "core/base/message.h"
 #include "core/base/scratch.h"
 #include "core/recording/options.h"
+#include "replay/run/printed_lines.h"
 #include "replay/run/unwritten_source.h"
 #include "schema/lookup.h"
 
@@ -118,13 +120,9 @@ static bool is_same_device(const struct pass_report *a, const struct pass_report
 
 static bool compare(const struct checked_replay_request *request, struct trace *trace,
                     struct checked_replay *replay) {
-    struct database *database = &trace->database;
     struct buffer tested = {0}, reference = {0};
     const struct pass_report *report = first_of(&replay->tested)->report;
-    char *recorded = database_text(
-        database,
-        DATABASE_QUERY(database, "SELECT group_concat(DISTINCT name || ' (' || platform || ')') FROM devices"
-                                 " WHERE id IN (SELECT device FROM queues)"));
+    char *recorded = lookup_recorded_devices(trace);
     struct compare_request judged = {
         .calls = trace,
         .reference = request->against ? side_of(&replay->reference, &reference)
@@ -137,6 +135,8 @@ static bool compare(const struct checked_replay_request *request, struct trace *
         .against_recording = !request->against,
         .guessed_pointers = report->moved_words || report->unmoved_words,
         .isolated = request->isolate,
+        .lists_all = request->lists_all,
+        .has_printed = report->has_printed,
         .repeated = request->repeat > 1,
         .last_call = last_call_of(first_of(&replay->tested))};
     struct error error = {0};
@@ -192,6 +192,27 @@ static bool explain(const struct checked_replay_request *request, struct trace *
     return true;
 }
 
+static void compare_printed(const struct checked_replay_request *request, struct trace *trace,
+                            struct checked_replay *replay) {
+    enum { MOST_LAUNCHES = 64 };
+    const struct pass *reference = first_of(&replay->reference), *tested = first_of(&replay->tested);
+    bool is_exact =
+        tolerance_rule(&request->tolerance, is_same_device(reference->report, tested->report)).kind ==
+        RULE_EXACT;
+    struct buffer text = {0};
+    uint64_t launch = 0;
+    for (int i = 0;
+         i < MOST_LAUNCHES && (launch = printed_lines_compare(reference, tested, is_exact, launch, &text));
+         i++) {
+        add_failure(replay->judgement, trace, CAUSE_PRINTED, launch, launch, buffer_text(&text));
+        buffer_clear(&text);
+    }
+    if (launch)
+        judgement_add_reason(replay->judgement,
+                             "so many launches print other lines that the rest were not compared");
+    buffer_free(&text);
+}
+
 /* A device that is compared with itself says nothing of the recorded one. */
 static bool check_stand_in(const struct checked_replay_request *request, struct checked_replay *replay) {
     const struct pass_report *report = first_of(&replay->tested)->report;
@@ -214,6 +235,7 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
     tested->fill = FILL_FIRST;
     tested->snapshots |= request->against != NULL;
     tested->timings |= request->repeat > 1;
+    tested->keeps_printed = request->against;
     tested->snapshots |= request->repeat > 1;
     tested->runs_nothing = trace_options(trace) & OPTION_NO_DATA;
     replay->takes_turns = tested->snapshots || lookup_has_payloads(trace, DATA_SNAPSHOT);
@@ -222,7 +244,10 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
     *reference = pass_reference_settings(tested, request->against);
     reference->snapshots = true;
     reference->changes = request->reference_changes;
+    reference->timings = request->times_reference;
     bool ran = !request->against || run_pass(reference, trace, &replay->reference);
+    for (uint64_t i = 1; ran && request->against && request->times_reference && i < request->repeat; i++)
+        ran = run_pass(reference, trace, &replay->reference);
     if (ran && request->isolate)
         tested->isolate_from = request->against ? first_of(&replay->reference)->path : tested->trace;
     for (uint64_t i = 0; ran && (i == 0 || i < request->repeat); i++)
@@ -237,8 +262,11 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
     const struct pass_report *other = request->against ? first_of(&replay->reference)->report : NULL;
     for (size_t i = 0; i == 0 || i < request->repeat; i++)
         add_notes(replay->judgement, trace, first_of(&replay->tested)[i].report, other, false);
-    if (other)
+    if (other) {
         add_notes(replay->judgement, trace, other, first_of(&replay->tested)->report, true);
+        compare_printed(request, trace, replay);
+    }
+    replay->judgement->unbuilt = first_of(&replay->tested)->report->unbuilt;
     return true;
 }
 

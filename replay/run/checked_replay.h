@@ -9,8 +9,9 @@ struct checked_replay_request {
     struct pass_settings settings; /* for the device under test; the replay sets its fill and its folder */
     const char *against;           /* a reference device, or NULL for the recording */
     struct tolerance tolerance;
-    bool isolate;
-    uint64_t repeat; /* or 0 */
+    bool isolate, lists_all;
+    bool times_reference; /* it is repeated too */
+    uint64_t repeat;      /* or 0 */
     struct changes reference_changes;
     bool skips_fills; /* it makes no further runs to explain a difference */
 };

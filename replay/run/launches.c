@@ -5,6 +5,7 @@
 #include "replay/run/launch_log.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/pointers.h"
+#include "replay/run/printed.h"
 #include "replay/run/simulator.h"
 #include "replay/run/status_check.h"
 
@@ -189,6 +190,7 @@ void launches_launch(struct player *player, struct driver_call *current) {
     report->overdue = false;
     pending_commands_poll(player);
     report->suspects = player->stopped;
+    printed_take(player);
     if (simulated)
         simulator_check(player);
 }

@@ -177,6 +177,8 @@ struct pass_settings pass_reference_settings(const struct pass_settings *tested,
                                       .fill = FILL_FIRST,
                                       .runs_nothing = tested->runs_nothing,
                                       .quiet = tested->quiet,
+                                      .builds_all = tested->builds_all,
+                                      .keeps_printed = tested->keeps_printed,
                                       .checks = tested->checks,
                                       .timeout = tested->timeout};
     if (device && *device)

@@ -34,12 +34,13 @@ struct pass_report {
     uint64_t last_call;                  /* if not 0, results after this call were not taken */
     bool same_device, varied;            /* `varied`: a kernel or a work size is not the recorded one */
     uint64_t moved_words, unmoved_words; /* of those that looked like pointers */
-    bool has_reversed;                   /* the pair of its settings ran the other way round */
-    uint64_t shared_bytes;               /* that both of them changed */
-    uint64_t failed_build;               /* the call, if that is why it was refused */
+    bool has_printed;
+    bool has_reversed;                           /* the pair of its settings ran the other way round */
+    uint64_t shared_bytes;                       /* that both of them changed */
+    uint64_t failed_build;                       /* the call, if that is why it was refused */
     struct sighting stray_writes[64], first_nan; /* one for each kernel object and argument */
     size_t stray_write_count;
-    uint64_t unchecked_launches;
+    uint64_t unchecked_launches, unbuilt;
     struct driver_identity driver;
     char device[512];
     char stand_in_for[256]; /* the recorded device, if it is not here and nobody chose another */

@@ -68,6 +68,8 @@ struct pass_settings {
         uint8_t fill;
     } except;
     bool snapshots, timings;
+    bool builds_all;       /* even the programs that launch nothing */
+    bool keeps_printed;    /* what each launch prints, for printed_lines.h; it needs `snapshots` */
     bool moves_every_word; /* that looks like a pointer, whatever its type */
     bool careful;          /* waits for each launch, so that a crash has one suspect */
     bool expects_hang;     /* so that a wait has a limit even with no timeout */

@@ -6,9 +6,11 @@
 #include "replay/run/followed_bytes.h"
 #include "replay/run/launch_log.h"
 #include "replay/run/pending_commands.h"
+#include "replay/run/printed.h"
 #include "replay/run/probe.h"
 #include "replay/run/simulator.h"
 #include "replay/run/targets.h"
+#include "replay/run/unused_programs.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -111,6 +113,7 @@ static void finish(struct player *player) {
     if (is_probed)
         probe_take(player);
     launch_log_take(player);
+    printed_take(player);
     followed_bytes_take(player);
     simulator_check(player);
 }
@@ -150,6 +153,8 @@ void playback_run(const struct pass_settings *settings, const char *results, str
         simulator_prepare(&player);
         inventory_take(&player.inventory);
         targets_choose(&player);
+        unused_programs_find(&player);
+        printed_start(&player, results);
         report->building = false;
         if (settings->runs_nothing)
             player_stop(&player, 0);

@@ -8,6 +8,8 @@
 #include "schema/pointer_holders.h"
 #include "schema/store.h"
 
+#include <stdio.h>
+
 /* One of the recorded program's objects, as it is here. */
 struct live {
     void *handle;
@@ -73,6 +75,11 @@ struct player {
     } log;
     struct buffer looks, searched;
     uint64_t stray_kernels[64]; /* of the report's stray writes */
+    struct table unused_programs;
+    struct {
+        int from;
+        FILE *to;
+    } printed;
     struct table maps;
     int simulator_log;
 };

@@ -1,4 +1,5 @@
 /* cltape sanitize */
+#include "analysis/waivers.h"
 #include "replay/commands.h"
 #include "replay/run_options.h"
 #include "replay/sanitize/sanitizer.h"
@@ -8,18 +9,20 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { KEY_KERNEL = 256, KEY_CALLS, KEY_NO_OCLGRIND, KEY_JSON, KEY_SARIF };
+enum { KEY_KERNEL = 256, KEY_CALLS, KEY_NO_OCLGRIND, KEY_SETTINGS, KEY_JSON, KEY_SARIF };
 
 static const struct argp_option FLAGS[] = {
     {"kernel", KEY_KERNEL, "NAME", 0, "check only this kernel's launches", 1},
     {"calls", KEY_CALLS, "A..B", 0, "check only the launches in this range of calls", 1},
     {"no-oclgrind", KEY_NO_OCLGRIND, NULL, 0, "leave out the checks that need Oclgrind", 1},
+    {"settings", KEY_SETTINGS, "FILE", 0, SETTINGS_HELP, 1},
     {"json", KEY_JSON, NULL, 0, "print one JSON object, with every finding", 1},
     {"sarif", KEY_SARIF, NULL, 0, "print a SARIF log, for an editor or a CI service", 1},
     {0}};
 
 struct request {
     struct sanitizer sanitizer;
+    const char *settings;
     bool json, sarif;
 };
 
@@ -31,6 +34,8 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         request->sanitizer.launches.kernel = value;
     else if (key == KEY_CALLS)
         request->sanitizer.launches.calls = message_require_range("--calls", value);
+    else if (key == KEY_SETTINGS)
+        request->settings = value;
     else if (key == KEY_NO_OCLGRIND)
         request->sanitizer.no_oclgrind = true;
     else if (key == KEY_JSON || key == KEY_SARIF)
@@ -75,11 +80,15 @@ int command_sanitize(int argc, char **argv) {
     struct error error = {0};
     struct traced_findings traced = {.path = sanitizer->settings.trace};
     sanitizer->findings = &traced.findings;
-    sanitizer->trace = run_options_open(&sanitizer->settings, &error);
+    const struct settings_file *file = settings_file_load(request.settings, traced.path, &error);
+    sanitizer->trace = error_is_set(&error) ? NULL : run_options_open(&sanitizer->settings, &error);
     bool ran = sanitizer->trace && check_filter(&sanitizer->launches, &sanitizer->trace->database, &error) &&
                sanitizer_run(sanitizer, &error);
-    if (ran)
+    if (ran) {
+        waivers_apply((struct waivers){file, traced.path, sanitizer->device}, sanitizer->trace,
+                      &traced.findings);
         findings_print(&traced, 1, request.json, request.sarif);
+    }
     int status = !ran                                               ? message_fail("%s", error.text)
                  : findings_count(&traced.findings, SEVERITY_ERROR) ? EXIT_DIFFER
                  : sanitizer->is_incomplete                         ? EXIT_INCOMPLETE

@@ -150,7 +150,11 @@ static void report_read(struct sanitizer *s, const struct pass *usual, bool is_g
     if (!finding)
         return;
     char *argument = read.memory ? name_argument(s, launch, read.argument) : message_copy("its arguments");
-    buffer_printf(&finding->message, "%s reads %s %s, and a result changes with them.", finding->kernel,
+    buffer_printf(&finding->message,
+                  read.memory || is_guard
+                      ? "%s reads %s %s, and a result changes with them."
+                      : "%s uses a value that nothing wrote: its result changes with what new memory holds.",
+                  finding->kernel,
                   is_guard ? "bytes outside the buffer of" : "bytes that nothing wrote, through", argument);
     buffer_puts(&finding->fix,
                 is_guard
@@ -190,6 +194,7 @@ bool device_checks_run(struct sanitizer *s, struct error *error) {
         pass_free(&plain);
         return false;
     }
+    s->device = message_copy(plain.report->device);
     report_writes(s, plain.report);
     report_nan(s, &plain.report->first_nan);
     if (plain.report->unchecked_launches)

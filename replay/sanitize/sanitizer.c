@@ -43,6 +43,7 @@ bool sanitizer_run(struct sanitizer *sanitizer, struct error *error) {
 
 void sanitizer_free(struct sanitizer *sanitizer) {
     buffer_free(&sanitizer->suspects);
+    free(sanitizer->device);
     table_free(&sanitizer->clean, NULL);
     table_free(&sanitizer->tried, NULL);
     source_lines_free(&sanitizer->lines);

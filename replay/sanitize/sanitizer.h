@@ -16,6 +16,7 @@ struct sanitizer {
     bool no_oclgrind, simulates_only_suspects;
     double deadline; /* on timing_now()'s clock, in seconds; or 0 */
 
+    char *device;              /* the name of the one under test */
     bool is_incomplete;        /* the device did not run all of the trace */
     struct buffer suspects;    /* uint64_t: launches that the caller or the device's checks point to */
     struct table tried, clean; /* the launches that Oclgrind was given, and those in which it found nothing */

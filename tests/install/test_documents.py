@@ -33,7 +33,7 @@ def test_every_command(page, tmp_path):
     env = {"CLTAPE_BUILD": BUILD, "PYTEST_ADDOPTS": f"--basetemp='{tmp_path}/inner'"}
     outputs = {}
     for command, shown in commands(page):
-        status = 1 if "verdict:   differ" in shown else 0
+        status = 1 if {"verdict:   differ", "Blame: the program"} & set(shown) else 0
         line = INSTEAD.get(command, command)
         result = run(["bash", "-c", line], cwd=tmp_path, env=env, status=status, timeout=900)
         outputs[command] = result.stdout
@@ -42,6 +42,7 @@ def test_every_command(page, tmp_path):
     assert len(outputs) > 5
     if page == "README.md":
         assert re.findall(r"verdict: +(\w+)", outputs["scripts/demo"]) == ["match", "differ"]
+        assert "Cause: out_of_bounds" in outputs["scripts/demo"]
         assert outputs["scripts/test"].endswith("\n1 passed, 0 failed\n")
 
 

@@ -20,7 +20,7 @@ test_programs = {
     'command_buffer', 'native_kernel', 'svm_atomics', 'system_svm', 'unknown_extension',
   ],
   'cases': [
-    'packed_pixels', 'typedef_sampler',
+    'packed_pixels', 'typedef_sampler', 'unused_program',
     'c_export_gap', 'c_export_half_written', 'changed_source_kept', 'early_callback', 'extract_error_norm',
     'fills_disk', 'fixed_uninitialised', 'fourth_lane', 'gated_extract', 'harmless_query', 'has_include',
     'heap_leftovers',

@@ -39,7 +39,7 @@ void explanation_text(struct buffer *out, const struct explanation *e) {
         put_line(out, "Reference: ", e->judgement->outcome.devices[REFERENCE]);
     }
     buffer_printf(out, "Verdict:   %s\n\n", verdict_name(e->verdict));
-    if (findings->items.size || remarks_count(&findings->unchecked)) {
+    if (findings->items.size || findings->settings || remarks_count(&findings->unchecked)) {
         findings_text(out, &e->traced, 1);
         buffer_puts(out, "\n");
     }

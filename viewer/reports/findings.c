@@ -1,5 +1,6 @@
 #include "viewer/reports/findings.h"
 
+#include "analysis/waivers.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
 
@@ -77,6 +78,18 @@ static void put_finding(struct buffer *out, const struct finding *finding) {
     buffer_puts(out, "\n");
 }
 
+static void put_remarks(struct buffer *out, const char *label, const struct remarks *remarks) {
+    struct buffer line = {0};
+    BUFFER_EACH (const struct remark, remark, &remarks->items) {
+        buffer_clear(&line);
+        remark_print(&line, remark);
+        buffer_puts(out, label);
+        put_text(out, buffer_text(&line));
+        buffer_puts(out, "\n");
+    }
+    buffer_free(&line);
+}
+
 static void put_trace(struct buffer *out, const struct findings *findings) {
     size_t shown[FINDING_RULE_COUNT] = {0};
     EACH_FINDING (item, findings)
@@ -89,20 +102,20 @@ static void put_trace(struct buffer *out, const struct findings *findings) {
             buffer_printf(out, "and %zu more of %s, which --json lists\n", shown[rule] - most,
                           finding_rule_name(rule));
     }
-    struct buffer line = {0};
-    BUFFER_EACH (const struct remark, remark, &findings->unchecked.items) {
-        buffer_clear(&line);
-        remark_print(&line, remark);
-        buffer_puts(out, "unchecked: ");
-        put_text(out, buffer_text(&line));
+    put_remarks(out, "unchecked: ", &findings->unchecked);
+    put_remarks(out, "waived: ", &findings->waived);
+    if (findings->settings) {
+        buffer_puts(out, "settings: ");
+        put_text(out, findings->settings);
         buffer_puts(out, "\n");
     }
-    buffer_free(&line);
     for (enum severity severity = 0; severity <= SEVERITY_NOTE; severity++) {
         size_t count = findings_count(findings, severity);
         buffer_printf(out, "%zu %s%s%s", count, severity_name(severity), count == 1 ? "" : "s",
-                      severity < SEVERITY_NOTE ? ", " : "\n");
+                      severity < SEVERITY_NOTE ? ", " : "");
     }
+    buffer_printf(out, remarks_total(&findings->waived) ? "; %" PRIu64 " waived\n" : "\n",
+                  remarks_total(&findings->waived));
 }
 
 void findings_text(struct buffer *out, const struct traced_findings *traces, size_t count) {
@@ -114,6 +127,10 @@ void findings_text(struct buffer *out, const struct traced_findings *traces, siz
         }
         put_trace(out, &traces[i].findings);
     }
+    struct remarks unused = {0};
+    waivers_list_unused(&unused, false);
+    put_remarks(out, "note: ", &unused);
+    remarks_free(&unused);
 }
 
 static void put_members(struct json out, const struct finding *finding, const char *path) {
@@ -154,6 +171,18 @@ void findings_json(struct json out, const struct traced_findings *traces, size_t
     }
     json_close(out, ']');
     buffer_free(&line);
+    uint64_t waived = 0;
+    struct remarks unused = {0};
+    for (size_t i = 0; i < count; i++)
+        waived += remarks_total(&traces[i].findings.waived);
+    waivers_list_unused(&unused, false);
+    json_number(out, "waived", waived);
+    json_text(out, "settings", count ? traces->findings.settings : NULL);
+    json_open(out, "unused_waivers", '[');
+    BUFFER_EACH (const struct remark, remark, &unused.items)
+        json_text(out, NULL, remark->text);
+    json_close(out, ']');
+    remarks_free(&unused);
 }
 
 void findings_print(const struct traced_findings *traces, size_t count, bool json, bool sarif) {

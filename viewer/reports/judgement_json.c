@@ -5,13 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void put_number_if(struct json out, const char *key, uint64_t number, bool known) {
-    if (known)
-        json_number(out, key, number);
-    else
-        json_null(out, key);
-}
-
 /* An array of the remarks of one or two lists. */
 static void put_remarks(struct json out, const char *key, const struct remarks *first,
                         const struct remarks *second) {
@@ -71,7 +64,7 @@ static void put_deviation(struct json out, const struct difference *difference) 
     json_number(out, "count", deviation->count);
     json_number(out, "out_of", difference->numbers);
     json_real(out, "max_absolute_error", deviation->max_absolute);
-    put_number_if(out, "max_ulp_error", deviation->max_ulp, isfinite(deviation->max_absolute));
+    json_optional(out, "max_ulp_error", isfinite(deviation->max_absolute), deviation->max_ulp);
     json_real(out, "relative_l2_error", difference->relative_l2);
     json_open(out, "samples", '[');
     for (size_t i = 0; i < deviation->sample_count; i++) {
@@ -86,12 +79,12 @@ static void put_difference(struct json out, const char *key, const struct differ
     json_open(out, key, '{');
     json_text(out, "cause", cause_name(difference->cause));
     json_number(out, "call", difference->call);
-    put_number_if(out, "launch", difference->launch, difference->launch);
+    json_optional(out, "launch", difference->launch, difference->launch);
     json_text(out, "kernel", difference->kernel);
     json_text(out, "kernel_file", difference->place.file);
-    put_number_if(out, "kernel_line", difference->place.line, difference->place.file);
-    put_number_if(out, "memory", difference->memory.id, difference->memory.id);
-    put_number_if(out, "argument", difference->argument, difference->argument >= 0);
+    json_optional(out, "kernel_line", difference->place.file, difference->place.line);
+    json_optional(out, "memory", difference->memory.id, difference->memory.id);
+    json_optional(out, "argument", difference->argument >= 0, difference->argument);
     json_text(out, "argument_name", difference->argument_name);
     if (difference->deviation.count)
         put_deviation(out, difference);
@@ -99,18 +92,34 @@ static void put_difference(struct json out, const char *key, const struct differ
         json_null(out, "offset");
     if (difference->other_launch) {
         json_number(out, "launch_b", difference->other_launch);
-        put_number_if(out, "transfer_a", difference->transfer[REFERENCE], difference->transfer[REFERENCE]);
-        put_number_if(out, "transfer_b", difference->transfer[TESTED], difference->transfer[TESTED]);
+        json_optional(out, "transfer_a", difference->transfer[REFERENCE], difference->transfer[REFERENCE]);
+        json_optional(out, "transfer_b", difference->transfer[TESTED], difference->transfer[TESTED]);
     }
     json_text(out, "message", difference->text);
     json_text(out, "rule", difference->rule);
-    put_number_if(out, "rule_call", difference->rule_call, difference->rule_call);
-    put_number_if(out, "rule_other_call", difference->rule_other_call, difference->rule_other_call);
+    json_optional(out, "rule_call", difference->rule_call, difference->rule_call);
+    json_optional(out, "rule_other_call", difference->rule_other_call, difference->rule_other_call);
     if (difference->cause == CAUSE_DEPENDS_ON_UNWRITTEN) {
-        put_number_if(out, "unwritten_memory", difference->unwritten_memory, difference->unwritten_memory);
-        put_number_if(out, "unwritten_launch", difference->unwritten_launch, difference->unwritten_launch);
+        json_optional(out, "unwritten_memory", difference->unwritten_memory, difference->unwritten_memory);
+        json_optional(out, "unwritten_launch", difference->unwritten_launch, difference->unwritten_launch);
     }
     json_close(out, '}');
+}
+
+static void put_listed(struct json out, const struct outcome *outcome) {
+    json_open(out, "differences", '[');
+    BUFFER_EACH (const struct listed_difference, listed, &outcome->listed) {
+        json_open(out, NULL, '{');
+        json_text(out, "kernel", listed->kernel);
+        json_optional(out, "launch", listed->launch, listed->launch);
+        json_number(out, "call", listed->result.call);
+        json_optional(out, "memory", listed->memory, listed->memory);
+        json_number(out, "count", listed->count);
+        json_text(out, "cause", cause_name(listed->cause));
+        json_bool(out, "inherited", listed->is_inherited);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
 }
 
 static void put_spreads(struct json out, const struct outcome *outcome) {
@@ -140,7 +149,7 @@ static void put_diff(struct json out, const struct judgement *judgement) {
         json_text(out, "kernel", times[i].kernel);
         for (int side = 0; side < SIDES; side++) {
             json_open(out, KEYS[side], '{');
-            put_number_if(out, "program", times[i].programs[side], times[i].programs[side]);
+            json_optional(out, "program", times[i].programs[side], times[i].programs[side]);
             json_number(out, "launches", times[i].launches[side]);
             json_real(out, "total_ns", times[i].total_ns[side] > 0 ? times[i].total_ns[side] : NAN);
             json_close(out, '}');
@@ -156,7 +165,7 @@ static void put_diff(struct json out, const struct judgement *judgement) {
     json_open(out, "parting", '{');
     for (int side = 0; side < SIDES; side++) {
         json_open(out, KEYS[side], '{');
-        put_number_if(out, "call", parting->calls[side], parting->texts[side]);
+        json_optional(out, "call", parting->texts[side], parting->calls[side]);
         json_text(out, "text", parting->texts[side]);
         json_close(out, '}');
     }
@@ -186,6 +195,13 @@ void judgement_json(struct buffer *text, const struct judgement *judgement) {
     put_remarks(out, "adaptations", &judgement->adaptations, NULL);
     put_remarks(out, "varying_kernels", &outcome->varying_kernels, NULL);
     put_remarks(out, "unread_kernels", &outcome->unread_kernels, NULL);
+    json_text(out, "settings", judgement->waivers.file ? judgement->waivers.file->path : NULL);
+    json_number(out, "waived", judgement_waived(judgement));
+    put_remarks(out, "waivers", &outcome->waived, &judgement->waived);
+    put_remarks(out, "unused_waivers", &judgement->unused_waivers, NULL);
+    json_number(out, "unbuilt_programs", judgement->unbuilt);
+    if (outcome->lists_all)
+        put_listed(out, outcome);
     if (outcome->isolated)
         put_remarks(out, "differing_kernels", &outcome->differing_kernels, NULL);
     if (outcome->repeated)

@@ -19,6 +19,8 @@ static const char *const EXPLANATIONS[] = {
     [CAUSE_PROBE] = "a status code differs",
     [CAUSE_UNORDERED] = "two commands conflict, and nothing orders them",
     [CAUSE_INPUT] = "a launch has another input",
+    [CAUSE_PRINTED] = "a kernel prints something else",
+    [CAUSE_SLOWER] = "a kernel has become slower",
     [CAUSE_CRASH] = "the run crashed",
     [CAUSE_HANG] = "the run hung"};
 
@@ -187,8 +189,25 @@ static void put_verdict(struct buffer *out, const struct judgement *judgement) {
     if (judgement->stand_in_for)
         buffer_printf(&line, ", on %s, which stands in for the recorded %s",
                       judgement->outcome.devices[TESTED], judgement->stand_in_for);
+    if (judgement_waived(judgement))
+        buffer_printf(&line, ", with %" PRIu64 " waived", judgement_waived(judgement));
     put_line(out, "verdict:", buffer_text(&line));
     buffer_free(&line);
+}
+
+static void put_listed(struct buffer *out, const struct outcome *outcome) {
+    const char *last = NULL;
+    BUFFER_EACH (const struct listed_difference, listed, &outcome->listed) {
+        const char *kernel = listed->kernel ? listed->kernel : "no kernel";
+        if (!last || strcmp(last, kernel) != 0) {
+            buffer_puts(out, "\nDifferences of ");
+            put_text(out, last = kernel);
+            buffer_puts(out, "\n");
+        }
+        buffer_printf(out, "  call %" PRIu64 ": %" PRIu64 " values of memory %" PRIu64 ", %s\n",
+                      listed->result.call, listed->count, listed->memory,
+                      listed->is_inherited ? "inherited from a wrong input" : "new");
+    }
 }
 
 void judgement_text(struct buffer *out, const struct judgement *judgement) {
@@ -197,13 +216,19 @@ void judgement_text(struct buffer *out, const struct judgement *judgement) {
     put_line(out, "reference:", outcome->devices[REFERENCE]);
     put_line(out, "tested:", outcome->devices[TESTED]);
     put_line(out, "tolerance:", buffer_text(&outcome->tolerance));
+    put_line(out, "settings:", judgement->waivers.file ? judgement->waivers.file->path : NULL);
     put_remarks(out, "adapted:", &judgement->adaptations, SIZE_MAX);
+    if (judgement->unbuilt)
+        buffer_printf(out, "%-11s%" PRIu64 " program%s that launch%s nothing; --all-builds builds all\n",
+                      "left out:", judgement->unbuilt, judgement->unbuilt > 1 ? "s" : "",
+                      judgement->unbuilt > 1 ? "" : "es");
     put_spreads(out, outcome);
     put_kernel_times(out, judgement);
     if (first)
         put_difference(out, "First difference", first);
     if (outcome->differing && first != &outcome->first)
         put_difference(out, "First differing result", &outcome->first);
+    put_listed(out, outcome);
     if (judgement_parting(judgement))
         put_parting(out, &judgement->parting);
 
@@ -215,6 +240,9 @@ void judgement_text(struct buffer *out, const struct judgement *judgement) {
     put_remarks(out, "differs:", &outcome->differing_kernels, SIZE_MAX);
     put_remarks(out, "varies:", &outcome->varying_kernels, SIZE_MAX);
     put_unread(out, &outcome->unread_kernels);
+    put_remarks(out, "waived:", &outcome->waived, SIZE_MAX);
+    put_remarks(out, "waived:", &judgement->waived, SIZE_MAX);
+    put_remarks(out, "note:", &judgement->unused_waivers, SIZE_MAX);
     put_remarks(out, "unjudged:", &judgement->reasons, LISTED);
     put_remarks(out, "unjudged:", &outcome->reasons, LISTED);
     buffer_printf(out, "%-11s%" PRIu64 " compared, %" PRIu64 " differing", "results:", outcome->compared,
