@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import BUILD, bed, cltape, column, count, example, record, run
+from support import BUILD, bed, cltape, column, count, example, quick_or_full, record, run
 from support.kernel_faults import FAULTS
 from support.sources import record_source
 
@@ -82,7 +82,7 @@ def miscompiled(text):
     }
 
 
-@pytest.mark.parametrize("cause", CAUSES)
+@pytest.mark.parametrize("cause", quick_or_full(list(CAUSES), ["contraction", "conversion_overflow"]))
 def test_cause(tmp_path, cause):
     wrong, options, launch, reference, right = CAUSES[cause]
     sides = ["--device", "portable", "--against", reference]
@@ -125,8 +125,9 @@ def test_a_mistake_that_does_not_reach_the_difference_is_not_its_cause(trace):
     assert "removes" not in outcomes(report).values()
 
 
-@pytest.mark.parametrize("against", [[], ["--against", "llvmpipe"]])
-def test_a_miscompiled_kernel(trace, tmp_path, against):
+@pytest.mark.parametrize("reference", quick_or_full(["recording", "llvmpipe"], ["recording"]))
+def test_a_miscompiled_kernel(trace, tmp_path, reference):
+    against = [] if reference == "recording" else ["--against", reference]
     record_source(trace, MAGIC, "k:64:b0,b1", "copy:64:b1,b1")
     report = explain(trace, "--device", "portable", *against, "-o", tmp_path / "report", **miscompiled("7"))
     assert (report["cause"], report["blame"], report["kernel"], report["source_line"]) == (
@@ -158,7 +159,7 @@ def test_the_time_limit(trace):
     assert (report["cause"], set(outcomes(report).values())) == ("unknown", {"not_run"})
 
 
-@pytest.mark.parametrize("seed", range(count(2, 100)))
+@pytest.mark.parametrize("seed", range(count(1, 100)))
 def test_one_fault_among_50_launches(trace, seed):
     choose = random.Random(seed)
     name = choose.choice([*FAULTS, *CAUSES, "compiler"])

@@ -162,7 +162,7 @@ def test_logging_leaves_the_examples_alone(trace, name):
     assert report["steps"] and report["notes"] == []
 
 
-@pytest.mark.parametrize("seed", range(count(2, 100)))
+@pytest.mark.parametrize("seed", range(count(1, 100)))
 def test_a_planted_fault(once, tmp_path, seed):
     choose = random.Random(seed)
     name = choose.choice(KERNELS)
