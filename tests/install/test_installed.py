@@ -60,6 +60,7 @@ def test_an_installed_tree_can_move_to_any_prefix(top):
     assert_works(program.parents[1].rename(top / "my tools: déjà vu"), top)
 
 
+@pytest.mark.full
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs the package dpkg-dev")
 def test_from_the_deb(top):
     run([ROOT / "scripts" / "deb", top], timeout=900)
