@@ -52,6 +52,8 @@ if libdw.found()
 endif
 executable('cltape-source', source_helper_sources, dependencies: [core, libclang],
   install: true, install_dir: libexecdir)
+executable('cltape-unpack', 'schema/unpack/main.c',
+  dependencies: dependency('libarchive', required: false, disabler: true), install: true, install_dir: libexecdir)
 libcltape = shared_library('cltape', layer_sources, api_sources[2],
   link_whole: layer_dlsym, dependencies: [core, threads, libdl], gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete', '-static-libgcc',

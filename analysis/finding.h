@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analysis/remarks.h"
-#include "analysis/source_lines.h"
 #include "schema/trace.h"
 
 enum finding_rule {
@@ -35,6 +34,13 @@ enum severity {
     SEVERITY_ERROR,   /* certain */
     SEVERITY_WARNING, /* the trace cannot tell */
     SEVERITY_NOTE
+};
+
+/* A line of a kernel. */
+struct source_line {
+    uint64_t number;  /* from 1; 0 if it is not known */
+    const char *file; /* as `export --format sources` names it */
+    char text[240];   /* without its indent */
 };
 
 /* Where the program made a call. Texts are from malloc, or NULL. */

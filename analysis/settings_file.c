@@ -63,10 +63,12 @@ static double take_number(struct reader *r, const char *key, const char *text) {
 static void take_type(struct reader *r, struct tolerance *tolerance, const char *text) {
     const char *name = strchr(text, '=');
     name = name ? name + 1 + strspn(name + 1, " ") : "";
-    struct type_override type = {strndup(text, strcspn(text, " =")), element_from_name(name)};
-    if (type.element.type == ELEMENT_BYTES && strcmp(name, "bytes") != 0)
+    struct type_override *type = buffer_extend(&tolerance->types, sizeof *type);
+    if (!type || !(type->target = strndup(text, strcspn(text, " ="))))
+        message_out_of_memory();
+    type->element = element_from_name(name);
+    if (type->element.type == ELEMENT_BYTES && strcmp(name, "bytes") != 0)
         error_set(&r->problem, "type needs PARAMETER=TYPE, with a type such as float4, not '%s'", text);
-    buffer_append(&tolerance->types, &type, sizeof type);
 }
 
 static void take_kernel_key(struct reader *r, struct tolerance *tolerance, const char *key,
@@ -128,7 +130,7 @@ static int take_key(void *context, const char *section, const char *key, const c
         buffer_append(list, &(struct kernel_settings){.pattern = message_copy(name)}, size);
     else if (r->is_section_new)
         buffer_append(list, &(struct waiver){message_copy(name), .line = r->section_line}, size);
-    if (list->size < size)
+    if (!list->data || list->size < size)
         message_out_of_memory();
     r->is_section_new = false;
     void *last = list->data + list->size - size;

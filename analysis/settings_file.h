@@ -2,7 +2,8 @@
  * stranger's trace, so it holds nothing that could run. */
 #pragma once
 
-#include "analysis/compare/request.h"
+#include "analysis/asked_tolerance.h"
+#include "core/base/error.h"
 
 struct kernel_settings {
     char *pattern;

@@ -103,11 +103,11 @@ static bool find_arrays(struct arrays *arrays, const struct request *request, st
     if (!arrays_list(arrays, trace, &request->arrays, error))
         return false;
     arrays_recall(arrays);
-    EACH_ARRAY(array, arrays)
-    for (enum recall_time time = RECALL_BEFORE; time <= RECALL_AFTER; time++)
-        if (npy_takes(&request->arrays, array, time) && arrays_lack(arrays, array, time) &&
-            trace_ok(trace, error))
-            exit(command_on_device(argc, argv));
+    EACH_ARRAY (array, arrays)
+        for (enum recall_time time = RECALL_BEFORE; time <= RECALL_AFTER; time++)
+            if (npy_takes(&request->arrays, array, time) && arrays_lack(arrays, array, time) &&
+                trace_ok(trace, error))
+                exit(command_on_device(argc, argv));
     return trace_ok(trace, error);
 }
 

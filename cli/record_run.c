@@ -91,11 +91,6 @@ static void report(const char *path, bool is_program, int exit_status) {
     bool lacks_status = is_program && trace_integer(trace, "exit_status", -1) != exit_status;
     uint64_t binaries = lookup_binaries_without_source(trace);
     char *gap = lookup_gap_reason(trace, 0);
-    if (isatty(STDERR_FILENO))
-        message_note(
-            "recorded %lld calls in %s",
-            (long long)database_integer(database, DATABASE_QUERY(database, "SELECT count(*) FROM calls"), 0),
-            path);
     if (binaries)
         message_note("%s is tied to one device: the program loaded binaries whose source was not seen.\n"
                      "        To replay it on another, record again with --force-source.",
@@ -108,6 +103,11 @@ static void report(const char *path, bool is_program, int exit_status) {
         message_note("%s cannot be replayed in full: %s", path, gap);
     free(gap);
     report_errors(trace, path);
+    if (isatty(STDERR_FILENO))
+        message_note(
+            "recorded %lld calls in %s; `cltape pack` makes it fit to send",
+            (long long)database_integer(database, DATABASE_QUERY(database, "SELECT count(*) FROM calls"), 0),
+            path);
     trace_close(trace);
     if (lacks_status)
         store_status(path, exit_status);

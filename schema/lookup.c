@@ -104,10 +104,10 @@ bool lookup_build_has_kernels(struct trace *trace, uint64_t build) {
 }
 
 char *lookup_recorded_devices(struct trace *trace) {
-    return database_text(
-        &trace->database,
-        DATABASE_QUERY(&trace->database, "SELECT group_concat(DISTINCT name || ' (' || platform || ')') FROM "
-                                         "devices WHERE id IN (SELECT device FROM queues)"));
+    return database_text(&trace->database,
+                         DATABASE_QUERY(&trace->database,
+                                        "SELECT group_concat(DISTINCT name || ' (' || platform || ')') FROM "
+                                        "devices WHERE id IN (SELECT device FROM queues)"));
 }
 
 sqlite3_stmt *lookup_unused_programs(struct trace *trace) {

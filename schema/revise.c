@@ -4,6 +4,7 @@
 
 #include "core/api/print.h"
 #include "core/device/timing.h"
+#include "schema/lookup.h"
 
 static void copy_rows(struct trace *from, const char *select, struct database *to, const char *insert) {
     sqlite3_stmt *row = DATABASE_QUERY(&from->database, select);
@@ -105,4 +106,40 @@ void revise_drop_rebuilt_binaries(struct store *store) {
         " SELECT id FROM t_argset WHERE function = (SELECT id FROM t_function"
         "  WHERE name = 'clCreateProgramWithBinary')"
         " AND json ->> '$.result' IN (SELECT program FROM t_source WHERE origin)))");
+}
+
+void revise_repack_chunks(struct store *store, struct trace *from) {
+    struct payload payload = {0};
+    database_script(&store->database, "DELETE FROM t_chunk");
+    while (trace_next_payload(from, &payload)) {
+        for (size_t i = 0; i < chunk_count(payload.data.size); i++) {
+            struct hash hash = payload_hash(&payload, i);
+            size_t size = chunk_size(payload.data.size, i);
+            const void *bytes = store_has_chunk(store, hash) ? NULL : trace_chunk(from, hash, size);
+            if (bytes)
+                store_chunk(store, hash, bytes, size);
+        }
+    }
+    payload_free(&payload);
+}
+
+/* A program whose binary another one loads gives that one its source, and so stays. */
+void revise_drop_unused_programs(struct store *store, struct trace *from) {
+    struct database *database = &store->database;
+    database_script(database, "CREATE TEMP TABLE unused (id INTEGER PRIMARY KEY)");
+    for (sqlite3_stmt *row = lookup_unused_programs(from); database_step(&from->database, row);)
+        database_run(database,
+                     DATABASE_SQL(database, "INSERT INTO unused VALUES (?)", database_column(row, 0)));
+    database_script(
+        database,
+        "DELETE FROM unused WHERE id IN (SELECT b.program FROM t_source s JOIN t_build b ON b.id = s.origin);"
+        "UPDATE t_source SET text = '#error cltape pack left this program out, since it launches nothing' "
+        "WHERE program IN unused;"
+        "DELETE FROM t_file WHERE build IN (SELECT id FROM t_build WHERE program IN unused);"
+        "DELETE FROM t_include WHERE build IN (SELECT id FROM t_build WHERE program IN unused);"
+        "DELETE FROM t_parsed WHERE build IN (SELECT id FROM t_build WHERE program IN unused);"
+        "UPDATE t_build SET log = NULL WHERE program IN unused");
+    store_set(
+        store, "programs_left_out",
+        value_id(database_integer(database, DATABASE_QUERY(database, "SELECT count(*) FROM unused"), 0)));
 }

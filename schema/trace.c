@@ -1,8 +1,10 @@
 #include "schema/trace.h"
 
 #include "core/base/claim.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "core/recording/options.h"
+#include "schema/archives.h"
 #include "schema/definitions.h"
 
 #include <endian.h>
@@ -82,8 +84,13 @@ static void check_payload_count(struct trace *trace) {
                          stated);
 }
 
-static bool open_database(struct database *database, const char *path, uint64_t size) {
-    if (!database_open(database, path, SQLITE_OPEN_READONLY) || !check_length(database, size))
+/* Messages, and whoever opens it again, get `name`. */
+static bool open_database(struct database *database, const char *path, const char *name, uint64_t size) {
+    if (database_open(database, path, SQLITE_OPEN_READONLY) && path != name) {
+        free(database->path);
+        database->path = message_copy(name);
+    }
+    if (error_is_set(&database->error) || !check_length(database, size))
         return false;
     if (database_script(database, "PRAGMA application_id") || !database_lacks_sharing(database)) {
         database->error = (struct error){0}; /* check_identity() has the words for it */
@@ -104,6 +111,11 @@ struct trace *trace_open(const char *path, struct error *error) {
                   access(path, F_OK) ? strerror(errno) : "it is not a file");
         return NULL;
     }
+    const char *unpacked = archives_find_trace(path, error);
+    struct stat contents = file;
+    if (!unpacked)
+        return NULL;
+    stat(unpacked, &contents);
     struct trace *trace = calloc(1, sizeof *trace);
     if (!trace) {
         error_set(error, "cannot open %s: out of memory", path);
@@ -112,7 +124,7 @@ struct trace *trace_open(const char *path, struct error *error) {
     struct database *database = &trace->database;
     trace->opened = file;
     trace->parsing.database = database;
-    if (open_database(database, path, file.st_size)) {
+    if (open_database(database, unpacked, path, contents.st_size)) {
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
         sqlite3_limit(database->db, SQLITE_LIMIT_LENGTH, VALUE_MAX_COUNT);
         sqlite3_drop_modules(database->db, (const char *[]){"json_each", "json_tree", NULL});

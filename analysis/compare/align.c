@@ -336,7 +336,7 @@ enum pairing alignment_pair(struct alignment *alignment, const struct walk *walk
     if (found && shape == shape_of(walk))
         return PAIRING_FOUND;
     thread->parted = true;
-    if (found)
+    if (found && thread->partner)
         counter_of(alignment, thread->partner->id, 0)->paired--;
     if (!alignment->parted) {
         alignment->parted = true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/api/record.h"
-#include "core/model/element.h"
+#include "core/model/layout.h"
 
 enum { DEVIATION_SAMPLES = 8, DIFFERENCE_MAX_CELLS = 1024 };
 
@@ -82,3 +82,7 @@ struct difference {
     uint64_t cell_size, cells[DIFFERENCE_MAX_CELLS];
     size_t cell_count;
 };
+
+/* Gives one of a difference's samples, which lies at this offset from element 0, its index and its place. */
+void difference_name_sample(const struct layout *layout, uint64_t offset, struct difference *difference,
+                            size_t sample);

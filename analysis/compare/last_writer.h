@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/byte_walk.h"
-#include "analysis/compare/layout.h"
 #include "analysis/compare/tolerance.h"
+#include "core/model/layout.h"
 
 enum writer_kind {
     WRITER_NONE,

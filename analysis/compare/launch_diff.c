@@ -142,7 +142,7 @@ static void add_difference(struct launch_diff *d, const struct subject *subject,
                             .deviation = tally->wrong,
                             .other_launch = other_launch};
     for (size_t i = 0; i < first->deviation.sample_count; i++)
-        layout_name_sample(&layout, first->deviation.samples[i].offset, first, i);
+        difference_name_sample(&layout, first->deviation.samples[i].offset, first, i);
     buffer_printf(&text, "that is launch %" PRIu64 " in B", other_launch);
     for (int side = 0; from && side < SIDES; side++) {
         buffer_puts(&text, side ? ", and " : "; ");

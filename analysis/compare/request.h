@@ -3,27 +3,11 @@
 enum { REFERENCE, TESTED, SIDES };
 #pragma once
 
+#include "analysis/asked_tolerance.h"
 #include "core/model/element.h"
 #include "schema/trace.h"
 
 #include <stdio.h>
-
-/* What the user asked for. A zeroed struct asks for the default. */
-struct tolerance {
-    bool exact, has_ulp, has_rtol, has_atol;
-    bool is_for_other_device; /* the default one, even on the same device */
-    uint64_t ulp;
-    double rtol, atol;
-    struct buffer types;              /* struct type_override */
-    const char *settings_path;        /* as --settings gave it, or NULL */
-    const struct settings_file *file; /* has more for some kernels, or NULL */
-};
-
-/* --type MEMORY=TYPE or --type KERNEL.ARGUMENT=TYPE: how to read a struct or an unknown type. */
-struct type_override {
-    const char *target;
-    struct element element;
-};
 
 /* The runs on one side. Each is a trace, or a replay's scratch file that has only a session, payloads and
  * times. The session key `fill` is the byte that new memory was filled with, if any. The first run is the one

@@ -262,7 +262,7 @@ void result_measure(struct result *result, bool latent, struct difference *diffe
     for (size_t i = 0; i < difference->deviation.sample_count; i++) {
         struct sample *sample = &difference->deviation.samples[i];
         struct stretch stretch = stretch_at(result, sample->position);
-        layout_name_sample(&stretch.writer.layout, stretch.in_layout, difference, i);
+        difference_name_sample(&stretch.writer.layout, stretch.in_layout, difference, i);
         sample->offset = region_locate(&result->region, sample->position);
     }
 }

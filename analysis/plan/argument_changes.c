@@ -1,6 +1,6 @@
 #include "analysis/plan/argument_changes.h"
 
-#include "analysis/compare/layout.h"
+#include "core/model/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>

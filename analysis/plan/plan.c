@@ -314,6 +314,20 @@ static bool had_effect(const struct call *call) {
            call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 }
 
+static bool is_omitted(const struct plan *plan, const struct call *call) {
+    if (!plan->omitted_programs.count)
+        return false;
+    enum api_object subject = api_subject(call->function);
+    const struct kernel *kernel = subject == OBJECT_KERNEL
+                                      ? objects_kernel(&plan->walk.objects, call_number(call, ROLE_SUBJECT))
+                                      : NULL;
+    uint64_t program = kernel                                     ? kernel->program
+                       : subject == OBJECT_PROGRAM                ? call_number(call, ROLE_SUBJECT)
+                       : call->function->result == OBJECT_PROGRAM ? call_result(call)
+                                                                  : 0;
+    return table_get(&plan->omitted_programs, program);
+}
+
 static void plan_call(struct plan *plan) {
     static void (*const BY_FUNCTION[API_COUNT])(struct plan *) = {
         [API_clFinish] = plan_finish_call,
@@ -330,6 +344,8 @@ static void plan_call(struct plan *plan) {
     bool frees_no_allocation =
         function->operation == OP_FREE && call_input(call, ROLE_OBJECTS)->tag == VALUE_OPAQUE;
     order_add(&plan->order, &plan->walk.objects, call, plan->walk.overlap);
+    if (is_omitted(plan, call))
+        return;
     if (function->operation == OP_QUERY)
         plan_query(plan);
     else if (!had_effect(call))
@@ -354,6 +370,15 @@ void plan_start(struct plan *plan, struct trace *trace, const struct changes *ch
     walk_as_run(&plan->walk, (uint64_t[OVERTAKEN_FENCES]){plan->gap, cut ? cut->before : 0});
     plan->walk.objects.on_destroy = on_destroy;
     plan->walk.objects.context = plan;
+    if (trace_integer(trace, "programs_left_out", 0))
+        plan_omit_unused_programs(plan);
+}
+
+void plan_omit_unused_programs(struct plan *plan) {
+    struct database *database = &plan->walk.trace->database;
+    if (database_integer(database, DATABASE_QUERY(database, "SELECT count(*) > 1 FROM programs"), 0))
+        for (sqlite3_stmt *row = lookup_unused_programs(plan->walk.trace); database_step(database, row);)
+            table_put(&plan->omitted_programs, sqlite3_column_int64(row, 0), plan);
 }
 
 /* Moves to the next call, and adds what comes before it. */
@@ -412,4 +437,5 @@ void plan_free(struct plan *plan) {
     buffer_free(&plan->waits);
     buffer_free(&plan->kept_queues);
     buffer_free(&plan->argument_bytes);
+    table_free(&plan->omitted_programs, NULL);
 }

@@ -53,6 +53,8 @@ struct plan {
     void (*on_destroy)(void *context, uint64_t memory);
     void *context;
 
+    struct table omitted_programs; /* by id: see plan_omit_unused_programs() */
+
     /* The rest is private. */
     const struct changes *changes;
     const struct plan_cut *cut;
@@ -68,6 +70,10 @@ struct plan {
 /* `changes` and `cut` may be NULL, and must outlive the plan. The struct must stay where it is. */
 void plan_start(struct plan *plan, struct trace *trace, const struct changes *changes,
                 const struct plan_cut *cut);
+
+/* Leaves out the programs of which no kernel is launched, with all calls on them and on their kernels. A plan
+ * does so by itself for a trace that lacks their sources. */
+void plan_omit_unused_programs(struct plan *plan);
 
 /* Replaces `steps` with the next few. False when no call is left. */
 bool plan_next(struct plan *plan);

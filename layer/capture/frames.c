@@ -26,10 +26,14 @@ static int count_loads(struct dl_phdr_info *module, size_t size, void *loads) {
 
 void *frames_find_symbol(const char *name, void *_Atomic *found, _Atomic uint64_t *loads) {
     uint64_t now = 0;
-    if (!*found && dl_iterate_phdr(count_loads, &now) && atomic_exchange(loads, now) != now &&
-        !(*found = dlsym(RTLD_DEFAULT, name)))
+    void *symbol = atomic_load(found);
+    if (symbol || !dl_iterate_phdr(count_loads, &now) || atomic_exchange(loads, now) == now)
+        return symbol;
+    if ((symbol = dlsym(RTLD_DEFAULT, name)))
+        atomic_store(found, symbol);
+    else
         dlerror(); /* which is not the program's */
-    return *found;
+    return symbol;
 }
 
 void frames_forget(void) {

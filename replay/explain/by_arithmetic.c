@@ -1,5 +1,6 @@
 /* The freedoms that OpenCL gives floating-point arithmetic. Each experiment takes one away from both sides.
  */
+#include "replay/explain/inquiry.h"
 #include "replay/explain/trial.h"
 
 #include <float.h>

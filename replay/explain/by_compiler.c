@@ -1,5 +1,6 @@
 /* The driver's fault, which comes last: it needs a kernel that the sanitizer has cleared, and then either a
  * cure that must not matter, or two other implementations that agree. */
+#include "replay/explain/inquiry.h"
 #include "replay/explain/trial.h"
 
 #include "replay/run/driver_choice.h"
@@ -113,12 +114,12 @@ bool by_compiler(struct inquiry *inquiry) {
     inquiry->cure = (struct changes){0};
     int cured = turn_optimisation_off(inquiry);
     inquiry_locate_by_cure(inquiry);
-    int outvoted = ask_others(inquiry), side = cured >= 0 ? cured : outvoted;
+    int outvoted = ask_others(inquiry), side = outvoted >= 0 ? outvoted : cured;
     bool is_order_free =
         inquiry->facts && (inquiry->facts->uses & USES_ATOMICS) && cured < 0 && !inquiry_has_failure(inquiry);
     if (side < 0 || is_order_free)
         return false;
-    const struct pass *pass = trial_baseline(inquiry, side = outvoted >= 0 ? outvoted : side);
+    const struct pass *pass = trial_baseline(inquiry, side);
     const char *doubt = find_doubt(inquiry), *device = pass ? pass->report->device : "the recorded device";
     const char *evidence =
         cured < 0      ? "two other implementations agree against it"

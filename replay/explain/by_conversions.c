@@ -1,4 +1,5 @@
 /* A float that is converted to an integer type that cannot hold it. */
+#include "replay/explain/inquiry.h"
 #include "replay/explain/trial.h"
 
 #include "core/base/scratch.h"
@@ -60,8 +61,9 @@ bool by_conversions(struct inquiry *inquiry) {
         return false;
     struct trial trial;
     trial_start(&trial, inquiry);
-    if (rewrite(inquiry, &trial.changes[TESTED]) |
-        (inquiry->against && rewrite(inquiry, &trial.changes[REFERENCE])))
+    bool has_any = rewrite(inquiry, &trial.changes[TESTED]);
+    has_any |= inquiry->against && rewrite(inquiry, &trial.changes[REFERENCE]);
+    if (has_any)
         trial_run(&trial, inquiry);
     else
         trial.note = "the source shows none";

@@ -1,5 +1,6 @@
 /* The program's own mistakes, by lint and the sanitizer. One is the cause only if it reaches the result that
  * differs. */
+#include "replay/explain/inquiry.h"
 #include "replay/explain/trial.h"
 
 #include "analysis/compare/data_flow.h"

@@ -1,4 +1,5 @@
 /* The order in which work-items run, and how they are grouped. */
+#include "replay/explain/inquiry.h"
 #include "replay/explain/trial.h"
 
 #include "replay/run/driver_choice.h"

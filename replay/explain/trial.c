@@ -60,12 +60,13 @@ bool trial_run(struct trial *trial, struct inquiry *inquiry) {
 
     const struct judgement *judgement = trial->replay.judgement;
     const struct pass *tested = checked_replay_pass(&trial->replay, TESTED);
-    bool fails_alike = inquiry->failed_build && tested && tested->report && tested->report->failed_build;
+    const struct pass_report *report = tested ? tested->report : NULL;
+    bool fails_alike = inquiry->failed_build && report && report->failed_build;
     if (ran && judgement_first_difference(judgement))
         trial->outcome = judgement_verdict(judgement) == VERDICT_DIFFER || inquiry_has_failure(inquiry)
                              ? EXPERIMENT_REMAINS
                              : EXPERIMENT_NOT_RUN;
-    else if (ran && judgement->outcome.compared && !tested->report->last_call)
+    else if (ran && judgement->outcome.compared && report && !report->last_call)
         trial->outcome = EXPERIMENT_REMOVES;
     else if (fails_alike)
         trial->outcome = EXPERIMENT_REMAINS;

@@ -1,7 +1,7 @@
 /* One experiment: runs both sides again with a change, and sees whether they still differ. */
 #pragma once
 
-#include "replay/explain/inquiry.h"
+#include "replay/explain/inquiry_state.h"
 
 struct trial {
     struct changes changes[SIDES]; /* the user's, for the experiment to add to */

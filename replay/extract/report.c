@@ -2,33 +2,12 @@
 
 #include "schema/lookup.h"
 #include "viewer/reports/judgement_text.h"
+#include "viewer/reports/revealed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { MOST_LISTED = 40 };
-
-static void put_line(struct buffer *out, const char *indent, const char *name, const char *text) {
-    buffer_printf(out, "%s%-14s", indent, name);
-    text_plain(out, text, strlen(text), false);
-    buffer_puts(out, "\n");
-}
-
-/* A line for each row, which is a text. A second column is a size to put first. */
-static void put_rows(struct buffer *out, const char *indent, struct trace *trace, sqlite3_stmt *row,
-                     const char *name) {
-    struct buffer text = {0};
-    while (database_step(&trace->database, row)) {
-        const char *value = (const char *)sqlite3_column_text(row, 0);
-        buffer_clear(&text);
-        if (sqlite3_column_count(row) > 1)
-            buffer_printf(&text, "%s, ", text_size(sqlite3_column_int64(row, 1)).text);
-        buffer_puts(&text, value ? value : "unknown");
-        put_line(out, indent, name, buffer_text(&text));
-    }
-    buffer_free(&text);
-}
 
 static void put_pieces(struct buffer *out, const struct extraction *extraction, bool after) {
     struct buffer text = {0};
@@ -41,7 +20,7 @@ static void put_pieces(struct buffer *out, const struct extraction *extraction, 
         buffer_printf(&text, "%s of %s, ", text_size(piece->size).text,
                       memory_name(piece->root.kind, piece->root.id).text);
         assembly_print_origin(&text, &extraction->assembly, piece, after);
-        put_line(out, "  ", after ? "expected:" : "input:", buffer_text(&text));
+        revealed_line(out, "  ", after ? "expected:" : "input:", buffer_text(&text));
     }
     if (count > MOST_LISTED)
         buffer_printf(out, "  %-14sand %zu more, which the `marks` view lists\n", "", count - MOST_LISTED);
@@ -50,33 +29,7 @@ static void put_pieces(struct buffer *out, const struct extraction *extraction, 
 
 void report_contents(struct buffer *out, const struct extraction *extraction, struct trace *extract,
                      const char *path) {
-    static const struct {
-        const char *name, *sql;
-        sqlite3_stmt *(*lookup)(struct trace *trace); /* where the views cannot tell */
-    } PARTS[] = {
-        {"calls:",
-         .sql = "SELECT derived || ': ' || (SELECT count(*) || iif(count(*) = 1, ' launch', ' launches')"
-                " FROM launches) FROM session"},
-        {"source:", .lookup = lookup_source_sizes},
-        {"included:", .sql = "SELECT DISTINCT path, length(CAST(source AS BLOB)) FROM includes"},
-        {"binary:", .lookup = lookup_binary_sizes},
-        {"options:", .sql = "SELECT DISTINCT options FROM programs WHERE trim(options) != ''"},
-        {"build log:",
-         .sql = "SELECT 'program ' || id, length(CAST(log AS BLOB)) FROM programs WHERE log != ''"},
-        {"device:", .sql = "SELECT DISTINCT name || ', with its properties' FROM devices"},
-        {"command line:", .sql = "SELECT ifnull(command, 'left out') FROM session"},
-        {"host name:", .sql = "SELECT ifnull(host, 'left out') FROM session"},
-        {"environment:",
-         .sql = "SELECT trim(replace(environment, char(10), ' ')) FROM session WHERE environment != ''"},
-        {"data:", .lookup = lookup_data_size}};
-    struct stat file = {0};
-    stat(path, &file);
-    text_plain(out, path, strlen(path), false);
-    buffer_printf(out, " (%s) holds:\n", text_size(file.st_size).text);
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
-        put_rows(out, "  ", extract,
-                 PARTS[i].sql ? DATABASE_QUERY(&extract->database, PARTS[i].sql) : PARTS[i].lookup(extract),
-                 PARTS[i].name);
+    revealed_list(out, extract, path);
     put_pieces(out, extraction, false);
     put_pieces(out, extraction, true);
     if (extraction->leftovers)
@@ -134,11 +87,12 @@ void report_markdown(struct buffer *out, struct trace *extract, const char *path
         &extract->database, DATABASE_QUERY(&extract->database, "SELECT device FROM queues ORDER BY id"), 0));
     char *name = NULL;
     buffer_printf(out, "### %s\n\n", TITLES[judgement_verdict(replay->judgement)]);
-    put_rows(out, "    ", extract,
-             DATABASE_QUERY(&extract->database, "SELECT kernel || ', global size ' || global_size || ', "
-                                                "local size ' || ifnull(local_size, 'auto')"
-                                                " FROM launches GROUP BY 1 ORDER BY min(call_id) LIMIT 10"),
-             "kernel:");
+    revealed_rows(out, "    ", extract,
+                  DATABASE_QUERY(&extract->database,
+                                 "SELECT kernel || ', global size ' || global_size || ', "
+                                 "local size ' || ifnull(local_size, 'auto')"
+                                 " FROM launches GROUP BY 1 ORDER BY min(call_id) LIMIT 10"),
+                  "kernel:");
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         struct database *database = &sides[side]->database;
         static const char INFO[] = "SELECT value FROM device_info WHERE device = ? AND name = ?";
@@ -151,7 +105,7 @@ void report_markdown(struct buffer *out, struct trace *extract, const char *path
         buffer_clear(&text);
         buffer_printf(&text, "%s, driver %s, %s", name ? name : "unknown", driver ? driver : "unknown",
                       version ? version : "unknown");
-        put_line(out, "    ", side ? "tested on:" : "expected on:", buffer_text(&text));
+        revealed_line(out, "    ", side ? "tested on:" : "expected on:", buffer_text(&text));
         free(driver);
         free(version);
     }

@@ -358,4 +358,3 @@ bool selection_check_launch(struct trace *trace, uint64_t call, struct error *er
     free(what);
     return false;
 }
-

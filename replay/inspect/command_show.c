@@ -62,7 +62,7 @@ static bool is_shown(const struct array_request *request, const struct array *ar
 
 static void show(const struct request *request, const struct replayed_arrays *found, struct error *error) {
     bool is_named = request->arrays.memory || request->arrays.argument || !found->arrays.is_launch;
-    EACH_ARRAY(array, &found->arrays) {
+    EACH_ARRAY (array, &found->arrays) {
         uint64_t count = region_size(&array->region) / layout_stride(&array->layout);
         if (is_named && request->has_range && request->range.first >= count)
             error_set(error, "--range starts at element %" PRIu64 ", and there are %" PRIu64,

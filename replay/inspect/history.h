@@ -1,7 +1,7 @@
 /* `show --history`: every call that changed one element, from a single replay. */
 #pragma once
 
-#include "analysis/arrays.h"
+#include "analysis/arrays/arrays.h"
 #include "replay/run/pass_settings.h"
 
 /* `element` is an index, or a pixel's X,Y,Z. */

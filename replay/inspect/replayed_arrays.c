@@ -48,9 +48,9 @@ static void change_values(struct arrays *arrays, const struct buffer *changes) {
     for (walk_start(&walk, arrays->recall.trace, 0); walk.call.id < arrays->recall.first && walk_next(&walk);)
         continue;
     const struct kernel *kernel = objects_launched(&walk.objects, &walk.call);
-    EACH_ARRAY(array, arrays)
-    if (kernel && array->value.size)
-        argument_changes_apply(changes, kernel, array->argument, walk.call.id, &array->value);
+    EACH_ARRAY (array, arrays)
+        if (kernel && array->value.size)
+            argument_changes_apply(changes, kernel, array->argument, walk.call.id, &array->value);
     walk_end(&walk);
 }
 
@@ -70,7 +70,7 @@ bool replayed_arrays_load(struct replayed_arrays *out, struct trace *trace,
     arrays->prefers_replayed = always || changes_exist(&settings->changes);
     for (enum recall_time time = RECALL_BEFORE; time <= RECALL_AFTER && trace_ok(trace, error); time++) {
         struct probe probe = {0};
-        EACH_ARRAY(array, arrays) {
+        EACH_ARRAY (array, arrays) {
             if (!array->memory.id || table_get(&arrays->replayed[time], array->root.id) ||
                 !is_wanted(request, array, time) ||
                 !(arrays->prefers_replayed || arrays_lack(arrays, array, time)))

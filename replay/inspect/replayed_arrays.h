@@ -1,7 +1,7 @@
 /* Gets from a replay the bytes of arrays that the recording lacks. */
 #pragma once
 
-#include "analysis/arrays.h"
+#include "analysis/arrays/arrays.h"
 #include "replay/run/pass_settings.h"
 
 struct replayed_arrays {

@@ -10,7 +10,6 @@
 #include "replay/run/substitutes.h"
 #include "replay/run/targets.h"
 #include "replay/run/transfers.h"
-#include "replay/run/unused_programs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -157,8 +156,6 @@ static handler *choose(const struct player *player, const struct driver_call *cu
 void dispatch_call(struct player *player, const struct step *step) {
     struct driver_call current;
     const struct call *call = &step->call;
-    if (unused_programs_own(player, call))
-        return;
     driver_call_start(&current, step);
     handler *handle = choose(player, &current, driver_call_prepare(player, &current));
     if (handle) {

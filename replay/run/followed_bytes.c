@@ -61,7 +61,7 @@ void followed_bytes_take(struct player *player) {
         buffer_append(&all, (*item)->bytes, region_size(&player->settings->followed->region));
     }
     if (all.size)
-        pending_commands_store(player, &(struct pending_command){.result = {PROBE_CALL, DATA_RESULT},
+        pending_commands_store(player, &(struct pending_command){.result = {PROBE_CALL, .role = DATA_RESULT},
                                                                  .region = region_linear(0, 0, all.size),
                                                                  .base = all.data});
     buffer_free(&all);

@@ -29,7 +29,7 @@ void launch_log_take(struct player *player) {
     void *bytes = player_alloc(player, size);
     if (clEnqueueReadBuffer(player_own_queue(player->log.context), player->log.buffer, CL_TRUE, 0, size,
                             bytes, 0, NULL, NULL) == CL_SUCCESS)
-        pending_commands_store(player, &(struct pending_command){.result = {PROBE_CALL, DATA_MAPPED},
+        pending_commands_store(player, &(struct pending_command){.result = {PROBE_CALL, .role = DATA_MAPPED},
                                                                  .region = region_linear(0, 0, size),
                                                                  .base = bytes});
     free(bytes);

@@ -1,7 +1,7 @@
 #include "replay/run/non_finite.h"
 
-#include "analysis/compare/layout.h"
 #include "core/device/access.h"
+#include "core/model/layout.h"
 
 static struct layout layout_for(const struct argument *argument, const struct memory *memory) {
     if (memory && memory->kind == MEMORY_IMAGE)

@@ -35,6 +35,17 @@ struct launch_log {
     uint32_t head[8];
 };
 
+/* Gives buffers guard zones, and checks them after each launch. */
+struct launch_checks {
+    const struct launch_filter *launches; /* those to report; NULL for no checks */
+    uint64_t other_guard_of;              /* a buffer whose zones hold FILL_SECOND instead, or 0 */
+    uint8_t guard;
+    bool finds_nan;
+};
+
+/* The last two leave Oclgrind's log to the caller. */
+enum simulation { SIMULATION_PLAIN, SIMULATION_CHECKED, SIMULATION_SAMPLED };
+
 struct pass_settings {
     const char *trace;     /* its path */
     const char *folder;    /* for scratch files; absolute */
@@ -45,28 +56,18 @@ struct pass_settings {
     const struct probe *probe;             /* or NULL */
     const struct followed_bytes *followed; /* or NULL */
     const struct launch_log *log;          /* or NULL */
-    struct launch_checks {
-        const struct launch_filter
-            *launches; /* if set, buffers get guard zones, which are checked after each of these */
-        uint8_t guard;
-        uint64_t other_guard_of; /* a buffer whose zones hold FILL_SECOND instead, or 0 */
-        bool finds_nan;
-    } checks;
-    enum {
-        SIMULATION_PLAIN,
-        SIMULATION_CHECKED,
-        SIMULATION_SAMPLED
-    } simulation; /* the last two leave Oclgrind's log to the caller */
+    struct launch_checks checks;
     struct reversed_pair {
         uint64_t first,
             second; /* if not 0, the command of the first call is held until that of the second has ended */
         uint64_t memory; /* the object in which to look for bytes that both change, or 0 */
     } reversed;
-    uint8_t fill;
     struct {
         uint64_t first, last; /* the objects with these ids get another fill */
         uint8_t fill;
     } except;
+    enum simulation simulation;
+    uint8_t fill;
     bool snapshots, timings;
     bool builds_all;       /* even the programs that launch nothing */
     bool keeps_printed;    /* what each launch prints, for printed_lines.h; it needs `snapshots` */

@@ -10,7 +10,6 @@
 #include "replay/run/probe.h"
 #include "replay/run/simulator.h"
 #include "replay/run/targets.h"
-#include "replay/run/unused_programs.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -153,13 +152,15 @@ void playback_run(const struct pass_settings *settings, const char *results, str
         simulator_prepare(&player);
         inventory_take(&player.inventory);
         targets_choose(&player);
-        unused_programs_find(&player);
         printed_start(&player, results);
         report->building = false;
         if (settings->runs_nothing)
             player_stop(&player, 0);
         plan_start(&player.plan, player.trace, &settings->changes,
                    settings->probe ? &settings->probe->cut : NULL);
+        if (!settings->builds_all)
+            plan_omit_unused_programs(&player.plan);
+        report->unbuilt = player.plan.omitted_programs.count;
         player.plan.on_destroy = forget_memory;
         player.plan.context = &player;
         play(&player);

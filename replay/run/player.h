@@ -75,7 +75,6 @@ struct player {
     } log;
     struct buffer looks, searched;
     uint64_t stray_kernels[64]; /* of the report's stray writes */
-    struct table unused_programs;
     struct {
         int from;
         FILE *to;

@@ -19,8 +19,7 @@ static const struct variant USUAL = {FILL_FIRST, .fill = FILL_FIRST};
 
 static bool run(struct sanitizer *s, struct variant variant, struct pass *pass) {
     struct pass_settings settings = s->settings;
-    settings.checks =
-        (struct launch_checks){&s->launches, variant.guard, .other_guard_of = variant.other_guard_of};
+    settings.checks = (struct launch_checks){&s->launches, variant.other_guard_of, .guard = variant.guard};
     settings.fill = variant.fill;
     settings.except.first = settings.except.last = variant.other_fill_of;
     settings.except.fill = FILL_SECOND;
@@ -167,7 +166,10 @@ static void explain_change(struct sanitizer *s, const struct pass *plain) {
     bool differs[] = {try_variant(s, plain, (struct variant){FILL_FIRST, .fill = FILL_SECOND}),
                       try_variant(s, plain, (struct variant){FILL_SECOND, .fill = FILL_FIRST})};
     struct pass usual = {0};
-    if (try_variant(s, plain, USUAL) || try_variant(s, plain, USUAL))
+    bool varies = false;
+    for (int i = 0; i < 2 && !varies; i++)
+        varies = try_variant(s, plain, USUAL);
+    if (varies)
         remarks_printf(&s->findings->unchecked,
                        "reads of stray and unwritten bytes, since the results vary from run to run");
     else if (run(s, (struct variant){FILL_FIRST, FILL_FIRST, .snapshots = true}, &usual))
@@ -188,7 +190,7 @@ static void note_stop(struct sanitizer *s, const struct pass_report *report, con
 bool device_checks_run(struct sanitizer *s, struct error *error) {
     struct pass_settings settings = s->settings;
     struct pass plain, other = {0};
-    settings.checks = (struct launch_checks){&s->launches, FILL_FIRST, .finds_nan = true};
+    settings.checks = (struct launch_checks){&s->launches, .guard = FILL_FIRST, .finds_nan = true};
     if (!pass_run(&settings, s->trace, &plain, error) || plain.report->ending == PASS_REFUSED) {
         error_set(error, "%s", plain.report ? plain.report->message : "");
         pass_free(&plain);

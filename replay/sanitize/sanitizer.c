@@ -1,6 +1,6 @@
 #include "replay/sanitize/sanitizer.h"
 
-#include "analysis/image_uses.h"
+#include "analysis/lint/image_uses.h"
 #include "core/base/hash.h"
 #include "core/recording/options.h"
 #include "schema/lookup.h"

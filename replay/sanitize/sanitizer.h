@@ -4,6 +4,7 @@
 
 #include "analysis/finding.h"
 #include "analysis/launch_filter.h"
+#include "analysis/plan/source_lines.h"
 #include "replay/run/pass.h"
 
 struct sanitizer {

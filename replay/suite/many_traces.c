@@ -1,6 +1,7 @@
 #include "replay/suite/many_traces.h"
 
 #include "core/device/timing.h"
+#include "schema/archives.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TRACE_NAMES "*.cltape"
+#define TRACE_NAMES "*.cltape?(?(.tar)" ARCHIVE_ENDINGS ")"
 
 struct job {
     pid_t pid;

@@ -154,10 +154,10 @@ bool npy_takes(const struct array_request *request, const struct array *array, e
 void npy_write(const struct folder *folder, const struct arrays *arrays,
                const struct array_request *request) {
     struct buffer notes = {0};
-    EACH_ARRAY(array, arrays)
-    for (enum recall_time time = RECALL_BEFORE; time <= RECALL_AFTER; time++)
-        if (npy_takes(request, array, time))
-            write_array(folder, arrays, array, time, &notes);
+    EACH_ARRAY (array, arrays)
+        for (enum recall_time time = RECALL_BEFORE; time <= RECALL_AFTER; time++)
+            if (npy_takes(request, array, time))
+                write_array(folder, arrays, array, time, &notes);
     if (trace_ok(folder->trace, folder->error) && notes.size && !error_is_set(folder->error))
         message_note("%s", notes.data);
     buffer_free(&notes);

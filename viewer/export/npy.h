@@ -1,7 +1,7 @@
 /* Writes arrays as NumPy files. */
 #pragma once
 
-#include "analysis/arrays.h"
+#include "analysis/arrays/arrays.h"
 #include "viewer/export/folder.h"
 
 /* Whether the array gets a file for that time. A launch's inputs get one from before it and its outputs one

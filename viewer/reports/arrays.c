@@ -1,6 +1,6 @@
 #include "viewer/reports/arrays.h"
 
-#include "analysis/array_statistics.h"
+#include "analysis/arrays/statistics.h"
 #include "core/base/text.h"
 #include "viewer/reports/values.h"
 
@@ -229,8 +229,8 @@ void arrays_print(const struct shown_arrays *shown, FILE *stream, bool json) {
         put_plain(&p, shown->arrays->title);
         buffer_puts(&p.text, ")\n");
     }
-    EACH_ARRAY(array, shown->arrays)
-    put_array(&p, array, json);
+    EACH_ARRAY (array, shown->arrays)
+        put_array(&p, array, json);
     buffer_puts(&p.text, json ? "]}\n" : "");
     flush(&p, 0);
     buffer_free(&p.text);

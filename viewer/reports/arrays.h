@@ -1,7 +1,7 @@
 /* What `cltape show` prints of arrays. */
 #pragma once
 
-#include "analysis/arrays.h"
+#include "analysis/arrays/arrays.h"
 #include "core/base/message.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* One element of typed memory, for people and as JSON. */
 #pragma once
 
-#include "analysis/compare/layout.h"
 #include "core/base/json.h"
+#include "core/model/layout.h"
 
 /* "0.5", "(1, 2)" or "{count=3, scale=(1, 2)}". */
 void values_text(struct buffer *out, const struct layout *layout, const void *bytes);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/compare/request.h"
+#include "analysis/plan/source_lines.h"
 #include "analysis/remarks.h"
-#include "analysis/source_lines.h"
 #include "core/base/json.h"
 #include "core/model/watch_points.h"
 

@@ -1,7 +1,6 @@
 /* How the bytes of a storage divide into numbers. */
 #pragma once
 
-#include "analysis/compare/difference.h"
 #include "core/model/data_type.h"
 
 struct layout {
@@ -24,10 +23,6 @@ uint64_t layout_stride(const struct layout *layout);
 
 /* The number that holds a byte, which is counted from element 0. `path` is as for data_type_leaf(). */
 struct leaf layout_leaf(const struct layout *layout, uint64_t offset, struct buffer *path);
-
-/* Gives one of a difference's samples, which lies at this offset from element 0, its index and its place. */
-void layout_name_sample(const struct layout *layout, uint64_t offset, struct difference *difference,
-                        size_t sample);
 
 /* Whether the padding of one is that of the other. */
 bool layout_pads_alike(const struct layout *a, const struct layout *b);

@@ -2,9 +2,9 @@
  * and from a replay where the caller supplies one. */
 #pragma once
 
-#include "analysis/compare/layout.h"
 #include "analysis/compare/request.h"
 #include "analysis/recall.h"
+#include "core/model/layout.h"
 
 #include <argp.h>
 

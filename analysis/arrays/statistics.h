@@ -1,7 +1,7 @@
 /* The least and the greatest numbers of an array, and its NaNs and infinities: in all, and for each field. */
 #pragma once
 
-#include "analysis/arrays.h"
+#include "analysis/arrays/arrays.h"
 #include "core/base/message.h"
 
 struct number_statistics {

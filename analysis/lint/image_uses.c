@@ -1,4 +1,4 @@
-#include "analysis/image_uses.h"
+#include "analysis/lint/image_uses.h"
 
 #include "core/base/hash.h"
 #include "schema/walk.h"

@@ -4,6 +4,7 @@
 
 #include "analysis/finding.h"
 #include "analysis/launch_filter.h"
+#include "analysis/plan/source_lines.h"
 
 void image_uses_check(struct findings *findings, struct source_lines *lines,
                       const struct launch_filter *filter);

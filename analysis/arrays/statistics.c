@@ -1,4 +1,4 @@
-#include "analysis/array_statistics.h"
+#include "analysis/arrays/statistics.h"
 
 #include "core/api/record.h"
 

@@ -1,6 +1,4 @@
-#include "analysis/compare/layout.h"
-
-#include <stdio.h>
+#include "core/model/layout.h"
 
 uint64_t layout_stride(const struct layout *layout) {
     return layout->aggregate ? layout->aggregate->size
@@ -18,20 +16,6 @@ struct leaf layout_leaf(const struct layout *layout, uint64_t offset, struct buf
     if (path)
         data_type_print_lane(path, layout->element, lane);
     return (struct leaf){layout->element, lane, offset % size, .is_padding = lane >= layout->element.lanes};
-}
-
-void layout_name_sample(const struct layout *layout, uint64_t offset, struct difference *difference,
-                        size_t sample) {
-    struct buffer text = {0};
-    difference->deviation.samples[sample].index = offset / layout_stride(layout);
-    layout_leaf(layout, offset, &text);
-    snprintf(difference->places[sample], sizeof difference->places[sample], "%s", buffer_text(&text));
-    buffer_clear(&text);
-    element_print_type(&text, difference->deviation.samples[sample].element);
-    if (!sample)
-        snprintf(difference->type, sizeof difference->type, "%s",
-                 layout->aggregate ? layout->aggregate->name : buffer_text(&text));
-    buffer_free(&text);
 }
 
 bool layout_pads_alike(const struct layout *a, const struct layout *b) {

@@ -1,4 +1,4 @@
-#include "analysis/arrays.h"
+#include "analysis/arrays/arrays.h"
 
 #include "analysis/compare/tolerance.h"
 #include "analysis/compare/tolerance_options.h"
@@ -200,7 +200,7 @@ bool arrays_list(struct arrays *arrays, struct trace *trace, const struct array_
         else if (!arrays->items.size)
             explain_none(&l, error);
     }
-    EACH_ARRAY(array, arrays) {
+    EACH_ARRAY (array, arrays) {
         const struct memory *root = objects_memory(&l.walk.objects, array->region.memory);
         array->root = root ? *root : array->memory;
     }
@@ -210,8 +210,8 @@ bool arrays_list(struct arrays *arrays, struct trace *trace, const struct array_
 }
 
 void arrays_recall(struct arrays *arrays) {
-    EACH_ARRAY(array, arrays)
-    table_put(&arrays->recall.storages, array->region.memory, arrays);
+    EACH_ARRAY (array, arrays)
+        table_put(&arrays->recall.storages, array->region.memory, arrays);
     recall_find(&arrays->recall);
 }
 
@@ -244,7 +244,7 @@ void arrays_scan(const struct arrays *arrays, const struct array *array, enum re
                  void (*take)(void *context, const unsigned char *bytes, const unsigned char *states,
                               size_t size),
                  void *context) {
-    uint64_t stride = layout_stride(&array->layout), total = region_size(&array->region),
+    uint64_t stride = MAX(layout_stride(&array->layout), 1), total = region_size(&array->region),
              piece = MAX((1 << 20) / stride, 1) * stride;
     unsigned char *bytes = message_allocate(piece), *states = message_allocate(piece);
     for (uint64_t at = 0, size; (size = MIN(total - at, piece)) && !counts[RECALL_UNKNOWN]; at += size) {
@@ -270,7 +270,7 @@ static void free_bytes(void *bytes) {
 }
 
 void arrays_free(struct arrays *arrays) {
-    EACH_ARRAY(array, arrays) {
+    EACH_ARRAY (array, arrays) {
         free(array->name);
         buffer_free(&array->value);
     }

@@ -1,4 +1,4 @@
-#include "analysis/source_lines.h"
+#include "analysis/plan/source_lines.h"
 
 #include "core/base/message.h"
 

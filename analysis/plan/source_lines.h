@@ -1,6 +1,7 @@
 /* The text of the lines of a trace's sources, as a replay's changes leave them. */
 #pragma once
 
+#include "analysis/finding.h"
 #include "analysis/plan/changes.h"
 
 /* A struct with its first two members set is ready. */
@@ -8,12 +9,6 @@ struct source_lines {
     struct trace *trace;
     const struct changes *changes;
     struct table builds; /* struct sources */
-};
-
-struct source_line {
-    uint64_t number;  /* from 1; 0 if it is not known */
-    const char *file; /* as `export --format sources` names it */
-    char text[240];   /* without its indent */
 };
 
 /* `file` is 0 for the build's source, and else the number of an included file. The name lives as long as
