@@ -101,5 +101,5 @@ void waivers_list_unused(struct remarks *unused, bool is_whole_suite) {
             if (waiver->use && !waiver->use->has_applied &&
                 (is_whole_suite ? waiver->use->has_met_device : waiver->use->could_apply))
                 remarks_printf(unused, "the waiver %s (%s, line %d) no longer applies", waiver->name,
-                               file->path, waiver->line);
+                               basename(file->path), waiver->line);
 }

@@ -74,7 +74,7 @@ static struct text_short scaled(double amount, double step, const char *const *u
     }
     unsigned long long hundredths =
         amount > 0 && amount < 1e17 ? (unsigned long long)(amount * 100 + 0.5) : 0;
-    unsigned long long tenths = (hundredths + 5) / 10;
+    unsigned long long tenths = hundredths ? (unsigned long long)(amount * 10 + 0.5) : 0;
     struct text_short result;
     if (amount < 10 && hundredths % 10)
         snprintf(result.text, sizeof result.text, "%llu.%02llu %s", hundredths / 100, hundredths % 100,
@@ -82,7 +82,8 @@ static struct text_short scaled(double amount, double step, const char *const *u
     else if (amount < 100 && tenths % 10)
         snprintf(result.text, sizeof result.text, "%llu.%llu %s", tenths / 10, tenths % 10, *units);
     else
-        snprintf(result.text, sizeof result.text, "%llu %s", (hundredths + 50) / 100, *units);
+        snprintf(result.text, sizeof result.text, "%llu %s",
+                 hundredths ? (unsigned long long)(amount + 0.5) : 0, *units);
     return result;
 }
 

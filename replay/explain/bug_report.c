@@ -57,20 +57,12 @@ static void write_extract(struct inquiry *inquiry, const struct folder *folder, 
     free(path);
 }
 
-static void shorten(char *path) {
-    if (path)
-        memmove(path, basename(path), strlen(basename(path)) + 1);
-}
-
 bool bug_report_write(struct inquiry *inquiry, const char *path, bool anonymous, struct error *error) {
     struct folder folder = {path, inquiry->trace, error};
     struct buffer text = {0}, explained = {0};
     if (anonymous) {
         anonymous_read(inquiry->trace);
-        EACH_FINDING (item, &inquiry->explanation.traced.findings)
-            for (struct call_place *place = &(*item)->place; place;
-                 place = place == &(*item)->place ? &(*item)->other_place : NULL)
-                shorten(place->file), shorten(place->module);
+        findings_make_anonymous(&inquiry->explanation.traced);
     }
     if (inquiry->explanation.launch)
         write_extract(inquiry, &folder, &text);

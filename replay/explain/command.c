@@ -5,19 +5,19 @@
 #include "core/recording/anonymous_option.h"
 #include "replay/commands.h"
 #include "replay/explain/bug_report.h"
+#include "replay/html_option.h"
 #include "replay/run_options.h"
 
 #include <sys/param.h>
 
 enum { DEFAULT_SECONDS = 300, HANG_SECONDS = 15 };
 
-enum { KEY_AGAINST = 256, KEY_TIME_LIMIT, KEY_FORCE, KEY_JSON };
+enum { KEY_AGAINST = 256, KEY_TIME_LIMIT, KEY_JSON };
 
 static const struct argp_option FLAGS[] = {
     {"against", KEY_AGAINST, "D", 0, "take a replay on D as the reference, instead of the recording", 1},
     {"time-limit", KEY_TIME_LIMIT, "S", 0, "start no check or experiment after S seconds (default 300)", 1},
     {"output", 'o', "DIR", 0, "write a bug report: the text, the launch as a trace, and a C program", 4},
-    {"force", KEY_FORCE, NULL, 0, "with -o: take an existing empty folder", 4},
     {"json", KEY_JSON, NULL, 0, "print as JSON", 4},
     {0}};
 
@@ -25,23 +25,25 @@ struct request {
     struct inquiry inquiry;
     double seconds;
     const char *output;
-    bool force, json, anonymous;
+    struct html_option html;
+    bool json, anonymous;
 };
 
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
     struct checked_replay_request *replay = &request->inquiry.request;
     if (key == ARGP_KEY_INIT)
-        memcpy(state->child_inputs, (void *[]){&replay->settings, &replay->tolerance, &request->anonymous},
-               3 * sizeof(void *));
+        memcpy(state->child_inputs,
+               (void *[]){&replay->settings, &replay->tolerance, &request->anonymous, &request->html},
+               4 * sizeof(void *));
     else if (key == KEY_AGAINST)
         replay->against = value;
     else if (key == KEY_TIME_LIMIT)
         request->seconds = message_require_seconds("--time-limit", value);
     else if (key == 'o')
         request->output = value;
-    else if (key == KEY_FORCE || key == KEY_JSON)
-        *(key == KEY_FORCE ? &request->force : &request->json) = true;
+    else if (key == KEY_JSON)
+        request->json = true;
     else
         return run_options_take_trace(&replay->settings, key, value, state);
     return 0;
@@ -59,9 +61,13 @@ static int explain(struct request *request, struct output *output) {
 
     (request->json ? explanation_json : explanation_text)(&text, explanation);
     fputs(buffer_text(&text), stdout);
-    buffer_free(&text);
     if (request->output)
         bug_report_write(inquiry, output->draft, request->anonymous, &error);
+    buffer_clear(&text);
+    findings_make_anonymous(&inquiry->explanation.traced);
+    explanation_json(&text, explanation);
+    html_option_write(&request->html, inquiry->request.settings.trace, buffer_text(&text), &error);
+    buffer_free(&text);
     if (!trace_ok(inquiry->trace, &error) || !output_finish(output, &error))
         return message_fail("%s", error.text);
     bool is_partial = explanation->verdict == VERDICT_INCOMPLETE || inquiry->sanitizer.is_incomplete;
@@ -69,8 +75,11 @@ static int explain(struct request *request, struct output *output) {
 }
 
 int command_explain(int argc, char **argv) {
-    static const struct argp_child CHILDREN[] = {
-        {&run_argp, 0, NULL, 2}, {&tolerance_argp, 0, NULL, 3}, {&anonymous_argp, 0, NULL, 5}, {0}};
+    static const struct argp_child CHILDREN[] = {{&run_argp, 0, NULL, 2},
+                                                 {&tolerance_argp, 0, NULL, 3},
+                                                 {&anonymous_argp, 0, NULL, 5},
+                                                 {&html_argp, 0, NULL, 4},
+                                                 {0}};
     static const struct argp ARGP = {
         .options = FLAGS,
         .parser = parse,
@@ -88,10 +97,10 @@ int command_explain(int argc, char **argv) {
     struct output output = {0};
     inquiry->trace = run_options_open(&inquiry->request.settings, &error);
     bool ready =
-        inquiry->trace &&
+        inquiry->trace && html_option_begin(&request.html, inquiry->request.settings.trace, &error) &&
         tolerance_load_settings(&inquiry->request.tolerance, inquiry->request.settings.trace, &error) &&
         tolerance_check_targets(&inquiry->request.tolerance, inquiry->trace, &error) &&
-        (!request.output || output_begin(&output, request.output, OUTPUT_FOLDER, request.force,
+        (!request.output || output_begin(&output, request.output, OUTPUT_FOLDER, request.html.force,
                                          (const char *[]){inquiry->request.settings.trace, NULL}, &error));
     int status = ready ? explain(&request, &output) : message_fail("%s", error.text);
     output_drop(&output);

@@ -1,6 +1,7 @@
 /* cltape watch */
 #include "core/recording/options.h"
 #include "replay/commands.h"
+#include "replay/html_option.h"
 #include "replay/inspect/watch.h"
 #include "replay/run_options.h"
 
@@ -21,6 +22,7 @@ struct request {
     struct pass_settings settings;
     uint64_t call, item[3];
     const char *against;
+    struct html_option html;
     bool has_item, json;
 };
 
@@ -36,7 +38,7 @@ static void parse_item(struct request *request, const char *text) {
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
     if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = &request->settings;
+        memcpy(state->child_inputs, (void *[]){&request->settings, &request->html}, 2 * sizeof(void *));
     else if (key == KEY_CALL)
         request->call = message_require_number("--call", value, 1);
     else if (key == KEY_ITEM)
@@ -52,14 +54,18 @@ static error_t parse(int key, char *value, struct argp_state *state) {
     return 0;
 }
 
-static int print(const struct request *request, const struct watched *report) {
-    struct buffer text = {0};
-    if (request->json)
-        watched_json((struct json){&text, true}, report);
-    else
-        watched_text(&text, report);
-    printf("%s%s", buffer_text(&text), request->json ? "\n" : "");
+static int print(struct request *request, const struct watched *report) {
+    struct buffer text = {0}, json = {0};
+    struct error error = {0};
+    watched_json((struct json){&json, true}, report);
+    buffer_puts(&json, "\n");
+    watched_text(&text, report);
+    fputs(buffer_text(request->json ? &json : &text), stdout);
+    html_option_write(&request->html, request->settings.trace, buffer_text(&json), &error);
     buffer_free(&text);
+    buffer_free(&json);
+    if (error_is_set(&error))
+        return message_fail("%s", error.text);
     bool is_settled =
         request->has_item && !report->is_partial && !report->is_cut; /* others may be the ones that differ */
     return report->has_parted                      ? EXIT_DIFFER
@@ -68,7 +74,7 @@ static int print(const struct request *request, const struct watched *report) {
 }
 
 int command_watch(int argc, char **argv) {
-    static const struct argp_child CHILDREN[] = {{&run_argp, 0, NULL, 2}, {0}};
+    static const struct argp_child CHILDREN[] = {{&run_argp, 0, NULL, 2}, {&html_argp, 0, NULL, 1}, {0}};
     static const struct argp ARGP = {
         .options = FLAGS,
         .parser = parse,
@@ -86,7 +92,7 @@ int command_watch(int argc, char **argv) {
     struct watch watch = {0};
     struct trace *trace = run_options_open(&request.settings, &error);
     struct pass_settings reference = pass_reference_settings(&request.settings, request.against);
-    bool watched = trace &&
+    bool watched = trace && html_option_begin(&request.html, request.settings.trace, &error) &&
                    lone_launch_cut(&lone, trace, request.call,
                                    request.against ? &reference : &request.settings, true, &error) &&
                    watch_run(&watch, &lone, &request.settings, request.against ? &reference : NULL,

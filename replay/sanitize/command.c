@@ -1,6 +1,7 @@
 /* cltape sanitize */
 #include "analysis/waivers.h"
 #include "replay/commands.h"
+#include "replay/html_option.h"
 #include "replay/run_options.h"
 #include "replay/sanitize/sanitizer.h"
 #include "viewer/reports/findings.h"
@@ -23,13 +24,15 @@ static const struct argp_option FLAGS[] = {
 struct request {
     struct sanitizer sanitizer;
     const char *settings;
+    struct html_option html;
     bool json, sarif;
 };
 
 static error_t parse(int key, char *value, struct argp_state *state) {
     struct request *request = state->input;
     if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = &request->sanitizer.settings;
+        memcpy(state->child_inputs, (void *[]){&request->sanitizer.settings, &request->html},
+               2 * sizeof(void *));
     else if (key == KEY_KERNEL)
         request->sanitizer.launches.kernel = value;
     else if (key == KEY_CALLS)
@@ -61,8 +64,20 @@ static bool check_filter(const struct launch_filter *filter, struct database *da
            error_set(error, "--kernel and --calls choose no launch; the `launches` view lists them");
 }
 
+static bool write_page(struct request *request, struct traced_findings *traced, struct error *error) {
+    struct buffer text = {0};
+    findings_make_anonymous(traced);
+    buffer_puts(&text, "{");
+    findings_json(json_compact(&text), traced, 1);
+    buffer_puts(&text, "}");
+    bool written =
+        html_option_write(&request->html, request->sanitizer.settings.trace, buffer_text(&text), error);
+    buffer_free(&text);
+    return written;
+}
+
 int command_sanitize(int argc, char **argv) {
-    static const struct argp_child CHILDREN[] = {{&run_argp, 0, NULL, 2}, {0}};
+    static const struct argp_child CHILDREN[] = {{&run_argp, 0, NULL, 2}, {&html_argp, 0, NULL, 1}, {0}};
     static const struct argp ARGP = {
         .options = FLAGS,
         .parser = parse,
@@ -82,12 +97,14 @@ int command_sanitize(int argc, char **argv) {
     sanitizer->findings = &traced.findings;
     const struct settings_file *file = settings_file_load(request.settings, traced.path, &error);
     sanitizer->trace = error_is_set(&error) ? NULL : run_options_open(&sanitizer->settings, &error);
-    bool ran = sanitizer->trace && check_filter(&sanitizer->launches, &sanitizer->trace->database, &error) &&
+    bool ran = sanitizer->trace && html_option_begin(&request.html, traced.path, &error) &&
+               check_filter(&sanitizer->launches, &sanitizer->trace->database, &error) &&
                sanitizer_run(sanitizer, &error);
     if (ran) {
         waivers_apply((struct waivers){file, traced.path, sanitizer->device}, sanitizer->trace,
                       &traced.findings);
         findings_print(&traced, 1, request.json, request.sarif);
+        ran = write_page(&request, &traced, &error);
     }
     int status = !ran                                               ? message_fail("%s", error.text)
                  : findings_count(&traced.findings, SEVERITY_ERROR) ? EXIT_DIFFER

@@ -1,7 +1,7 @@
 page_bundle = custom_target('page_bundle', output: 'page.html',
   input: files(
     'web/index.html', 'web/page.css', 'web/calls.js', 'web/details.js', 'web/difference.js', 'web/dom.js',
-    'web/format.js', 'web/lanes.js', 'web/main.js', 'web/overview.js', 'web/packed.js', 'web/paint.js',
+    'web/findings.js', 'web/format.js', 'web/lanes.js', 'web/main.js', 'web/overview.js', 'web/packed.js', 'web/paint.js',
     'web/previews.js', 'web/ranks.js', 'web/search.js', 'web/source.js', 'web/state.js', 'web/table.js',
     'web/tables.js', 'web/timeline.js'),
   command: [python, files('bundle.py'), '@OUTPUT@', '@INPUT0@'])

@@ -1,10 +1,12 @@
 #include "viewer/page/page.h"
 
 #include "analysis/compare/diff.h"
+#include "analysis/lint/lint.h"
 #include "schema/anonymous.h"
 #include "schema/conclusions.h"
 #include "schema/lookup.h"
 #include "viewer/page/timeline.h"
+#include "viewer/reports/findings.h"
 #include "viewer/reports/judgement_text.h"
 #include "viewer/reports/summary.h"
 #include "viewer/reports/wasted_copies.h"
@@ -94,6 +96,20 @@ static void add_reports(struct page *page, const char *name, struct trace *trace
     }
 }
 
+static void add_findings(struct page *page, const char *name, struct trace *trace) {
+    struct traced_findings traced = {.path = name};
+    struct buffer report = {0};
+    struct json out = json_compact(&report);
+    lint_trace(&traced.findings, trace, &(struct lint_request){0});
+    json_open(out, NULL, '{');
+    findings_json(out, &traced, 1);
+    json_close(out, '}');
+    data_report(page->json, "lint", &trace->database, buffer_text(&report),
+                share(page, FOR_EACH_OTHER_TABLE));
+    findings_free(&traced.findings);
+    buffer_free(&report);
+}
+
 static void add_sources(struct page *page, struct database *database) {
     struct json json = page->json;
     struct buffer note = {0};
@@ -127,6 +143,7 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
     data_text(json, "file", name);
     json_signed(json, "startUnixNs", trace_integer(trace, "start_unix_ns", 0));
     add_reports(page, name, trace);
+    add_findings(page, name, trace);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         data_rows(json, TABLES[i].key, database, DATABASE_QUERY(database, TABLES[i].sql),
                   share(page, TABLES[i].allowance));
@@ -181,12 +198,16 @@ static void compare(struct page *page, char *const *paths, const struct toleranc
     trace_close(b);
 }
 
-bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, bool anonymous,
-                FILE *out, struct error *error) {
+static bool write_page(char *const *paths, size_t count, const struct tolerance *tolerance, bool anonymous,
+                       const char *answer, FILE *out, struct error *error) {
     struct page page = {.count = count, .anonymous = anonymous, .for_sources = FOR_SOURCES};
     struct json json = page.json = json_compact(&page.data.json);
     json_open(json, NULL, '{');
     json_text(json, "version", CLTAPE_VERSION);
+    if (answer) {
+        json_item(json, "answer");
+        buffer_append(json.out, answer, strrchr(answer, '}') + 1 - answer);
+    }
     if (count == 2)
         compare(&page, paths, tolerance, error);
     json_open(json, "traces", '[');
@@ -206,4 +227,13 @@ bool page_write(char *const *paths, size_t count, const struct tolerance *tolera
                 place + strlen(DATA_PLACE));
     data_free(&page.data);
     return !error_is_set(error);
+}
+
+bool page_write(char *const *paths, size_t count, const struct tolerance *tolerance, bool anonymous,
+                FILE *out, struct error *error) {
+    return write_page(paths, count, tolerance, anonymous, NULL, out, error);
+}
+
+bool page_write_answer(const char *path, const char *answer, FILE *out, struct error *error) {
+    return write_page((char *[]){(char *)path}, 1, NULL, true, answer, out, error);
 }

@@ -201,3 +201,16 @@ void findings_print(const struct traced_findings *traces, size_t count, bool jso
     fputs(buffer_text(&text), stdout);
     buffer_free(&text);
 }
+
+void findings_make_anonymous(struct traced_findings *traced) {
+    struct findings *findings = &traced->findings;
+    traced->path = basename(traced->path);
+    findings->settings = findings->settings ? basename(findings->settings) : NULL;
+    EACH_FINDING (item, findings) {
+        char *paths[] = {(*item)->place.file, (*item)->place.module, (*item)->other_place.file,
+                         (*item)->other_place.module};
+        for (size_t i = 0; i < COUNT_OF(paths); i++)
+            if (paths[i])
+                memmove(paths[i], basename(paths[i]), strlen(basename(paths[i])) + 1);
+    }
+}

@@ -15,6 +15,9 @@ void findings_text(struct buffer *out, const struct traced_findings *traces, siz
 /* The members `findings` and `unchecked` of an open object. */
 void findings_json(struct json out, const struct traced_findings *traces, size_t count);
 
+/* For a report that is to be sent: leaves out every folder. */
+void findings_make_anonymous(struct traced_findings *traced);
+
 /* A whole SARIF 2.1.0 log. */
 void findings_sarif(struct buffer *text, const struct traced_findings *traces, size_t count);
 

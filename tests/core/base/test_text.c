@@ -24,6 +24,8 @@ TEST(short_forms) {
     assert_string_equal(text_size(1536).text, "1.5 KiB");
     assert_string_equal(text_size(4 << 20).text, "4 MiB");
     assert_string_equal(text_duration(1250000).text, "1.25 ms");
+    assert_string_equal(text_duration(12449).text, "12.4 us");
+    assert_string_equal(text_duration(100497).text, "100 us");
     assert_string_equal(text_duration(-5).text, "0 ns");
 }
 

@@ -2,6 +2,7 @@
 import { detailsPanel } from "./details.js";
 import { differenceView } from "./difference.js";
 import { button, byId, element, fill, pill } from "./dom.js";
+import { findingsView } from "./findings.js";
 import { counted, duration, plain, size, sum } from "./format.js";
 import { endedBadly, overviewView } from "./overview.js";
 import { ranksView } from "./ranks.js";
@@ -18,7 +19,8 @@ views
   .set("kernels", kernelsView)
   .set("memory", memoryView)
   .set("copies", copiesView)
-  .set("programs", programsView);
+  .set("programs", programsView)
+  .set("findings", findingsView);
 const viewNames = [...views.keys()];
 
 const traceChooser = /** @type {HTMLSelectElement} */ (byId("trace"));
@@ -103,7 +105,7 @@ function followAddress() {
   const [call, memory, index] = ["call", "memory", "trace"].map((key) => Number(address.get(key)));
   const kernel = address.get("kernel");
   change({
-    view: viewNames.find((name) => name === address.get("view")) || viewNames[0],
+    view: viewNames.find((name) => name === address.get("view")) || (page.answer ? "findings" : viewNames[0]),
     trace: traces[index] || traces[0],
     selection: call ? { call } : memory ? { memory } : kernel ? { kernel } : null,
   });

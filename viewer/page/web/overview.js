@@ -62,6 +62,29 @@ function timeCard(trace) {
 }
 
 /** @param {Trace} trace */
+function accountCard({ summary }) {
+  /** @type {Record<string, string>} */
+  const classes = { builds: "build", waiting: "wait", other_calls: "other", program: "on_device" };
+  const { rows } = summary.time_account;
+  return (
+    rows.length > 0 &&
+    card(
+      "What the program did meanwhile",
+      bar(
+        rows.map(({ use, ns }) => [classes[use], ns]),
+        summary.wall_ns
+      ),
+      legend(
+        rows.map(({ use, text, ns }) => [
+          classes[use],
+          `${text}: ${duration(ns)} (${percent(ns, summary.wall_ns)})`,
+        ])
+      )
+    )
+  );
+}
+
+/** @param {Trace} trace */
 function tiles({ summary, data }) {
   const errors = sum(summary.errors.rows, (row) => row.count);
   const leaks = sum(summary.leaks.rows, (row) => row.count);
@@ -166,6 +189,7 @@ export function overviewView(trace) {
     tiles(trace),
     problemsCard(trace),
     timeCard(trace),
+    accountCard(trace),
     element(
       "div",
       "cards",

@@ -3,6 +3,7 @@ import { plain } from "./format.js";
 import { page } from "./state.js";
 
 const LONGEST_COLOURED = 200000;
+const LINES_AROUND = 6;
 const KEYWORDS =
   "(?:__)?(?:kernel|global|local|constant|private|read_only|write_only|read_write)|const|restrict|volatile|" +
   "if|else|for|while|do|switch|case|default|break|continue|return|struct|union|enum|typedef|static|inline|" +
@@ -42,6 +43,26 @@ function listing(note, kernel) {
   const mark = made.querySelector("mark");
   if (mark) requestAnimationFrame(() => (made.scrollTop = mark.offsetTop - 44));
   return made;
+}
+
+/**
+ * The lines around one of a kernel, which is marked. Where the page lacks that text, or the command
+ * edited it, only the line.
+ * @param {import("./state.js").Trace} trace
+ * @param {import("./types.js").SourcePlace} place
+ */
+export function sourceAtLine(trace, { source_file: name, source_line: line, source_text: text }) {
+  if (!line) return null;
+  const [, program, number = 0] = /^program(\d+)(?:_(\d+))?/.exec(plain(name)) || [];
+  const file = trace.data.sources.filter((each) => each.program === Number(program))[Number(number)];
+  const lines = file && file.text ? plain(page.notes[file.text]).split("\n") : [];
+  const isThere = line <= lines.length && lines[line - 1].trim().startsWith(plain(text).trim());
+  const first = isThere ? Math.max(1, line - LINES_AROUND) : line;
+  const shown = isThere ? lines.slice(first - 1, line + LINES_AROUND) : [plain(text)];
+  const code = shown.map((each, i) => element(first + i === line ? "mark" : "span", "", `${each}\n`));
+  const numbers = element("code", "faint", shown.map((_, i) => first + i).join("\n"));
+  const excerpt = element("pre", "source", numbers, element("code", "", ...code));
+  return element("div", "", faint(plain(name)), excerpt);
 }
 
 /**

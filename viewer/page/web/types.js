@@ -11,6 +11,7 @@
  * @property {string} version
  * @property {TraceData[]} traces
  * @property {any[]} notes values that are stored once and named by their index; note 0 is null
+ * @property {Answer} [answer]
  * @property {Difference} [difference]
  * @property {{cells: number[], cellSize: number, size: number}} [map] how many numbers differ in each piece
  */
@@ -21,6 +22,7 @@
  * @property {number} [startUnixNs]
  * @property {Summary} summary
  * @property {Waste} waste
+ * @property {{findings: Rows<Finding>}} lint
  * @property {Rows<{id: number, name?: string, parent_id?: number, compute_units?: number}>} devices
  * @property {Rows<{id: number, device?: number}>} queues
  * @property {Rows<Memory>} memory
@@ -28,6 +30,29 @@
  * @property {{program: number, path?: string, text?: number}[]} sources the text is a note
  * @property {Timeline} timeline
  * @property {Preview[]} previews
+ */
+
+/** @typedef {{source_file?: ?string, source_line?: ?number, source_text?: ?string}} SourcePlace */
+
+/**
+ * @typedef {SourcePlace & {rule: string, severity: string, message: string, fix: string, count: number,
+ *   call: ?number, file: ?string, line: ?number, other_call: ?number,
+ *   other_file: ?string, other_line: ?number}} Finding
+ */
+
+/**
+ * @typedef {SourcePlace & {work_item: number[], name: string, message: ?string, reference: unknown,
+ *   tested: unknown, reference_operands: Record<string, unknown>,
+ *   tested_operands: Record<string, unknown>}} Parting
+ */
+
+/**
+ * The JSON of `sanitize`, `explain` or `watch`.
+ * @typedef {SourcePlace & {findings?: Finding[], unchecked?: string[], notes?: string[], cut?: boolean,
+ *   verdict?: string, cause?: ?string, blame?: ?string, launch?: ?number, kernel?: ?string, message?: string,
+ *   fix?: ?string, first_difference?: ?Parting,
+ *   experiments?: {change: string, outcome: string, note: ?string}[],
+ *   steps?: (SourcePlace & {name: string, value: unknown, operands: Record<string, unknown>})[]}} Answer
  */
 
 /**
@@ -135,6 +160,7 @@
 
 /**
  * @typedef {object} Summary
+ * @property {Rows<{use: string, text: string, ns: number}>} time_account
  * @property {?string} command
  * @property {?string} host
  * @property {?number} rank
