@@ -8,7 +8,6 @@
 #include "core/base/scratch.h"
 #include "core/recording/name_pattern.h"
 #include "core/recording/options.h"
-#include "core/source/source_index.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -31,17 +30,12 @@ struct request {
 
 /* Absolute, since the program may change its folder. */
 static void add_sources(struct buffer *words, const char *folder) {
-    struct buffer index = {0};
     char *absolute = realpath(folder, NULL);
-    buffer_printf(&index, "%s/" SOURCE_INDEX_NAME, folder);
-    if (!absolute || access(buffer_text(&index), R_OK) != 0)
-        exit(message_fail(
-            "--sources %s: that is no folder that `cltape export --format sources` wrote (%s: %s)", folder,
-            SOURCE_INDEX_NAME, strerror(errno)));
+    if (!absolute)
+        exit(message_fail("--sources %s: %s", folder, strerror(errno)));
     buffer_puts(words, ",sources=");
     for (const char *at = absolute; *at; at++)
         buffer_printf(words, strchr("%, \t\r\n", *at) ? "%%%02x" : "%c", *at);
-    buffer_free(&index);
     free(absolute);
 }
 

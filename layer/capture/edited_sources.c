@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,9 @@ struct set {
     cl_program twin;
     uint64_t twin_of; /* the id of a program */
 };
+
+/* No key of the index is even. */
+enum { NOT_INDEXED = 2 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer sets;
@@ -68,13 +72,22 @@ static void add_file(uint64_t original_hash, uint64_t exported_hash, const char 
     buffer_free(&included);
 }
 
-static void name_strangers(const char *index) {
-    DIR *listing = opendir(buffer_text(&folder));
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (*entry->d_name != '.' && !strstr(index, entry->d_name))
-            layer_say("sources: %s matched nothing: the export wrote no such file", entry->d_name);
-    if (listing)
-        closedir(listing);
+/* With no index, each source counts as edited. */
+static void list_folder(const char *index) {
+    struct dirent **entries;
+    int count = scandir(buffer_text(&folder), &entries, NULL, versionsort);
+    if (count < 0)
+        layer_say("sources: cannot read %s: %s", buffer_text(&folder), strerror(errno));
+    for (int i = 0; i < count; free(entries[i++])) {
+        const char *name = entries[i]->d_name;
+        bool is_source = !fnmatch("program+([0-9]).cl", name, FNM_EXTMATCH);
+        if (!index && !fnmatch("program+([0-9])@(.cl|_*)", name, FNM_EXTMATCH))
+            add_file(is_source ? NOT_INDEXED : 0, 0, name);
+        else if (*name != '.' && !(index && strstr(index, name)))
+            layer_say("sources: %s matched nothing: the export wrote no such file", name);
+    }
+    if (count >= 0)
+        free(entries);
 }
 
 static void read_index(void) {
@@ -82,11 +95,7 @@ static void read_index(void) {
     char *absolute = realpath(layer.options.sources, NULL), name[100];
     buffer_puts(&folder, absolute ? absolute : layer.options.sources);
     free(absolute);
-    if (!read_file(&index, SOURCE_INDEX_NAME))
-        layer_say("sources: cannot read %s/%s: %s; `cltape export --format sources` writes that folder",
-                  buffer_text(&folder), SOURCE_INDEX_NAME, strerror(errno));
-    else
-        name_strangers(buffer_text(&index));
+    list_folder(read_file(&index, SOURCE_INDEX_NAME) ? buffer_text(&index) : NULL);
     uint64_t original_hash, exported_hash;
     for (char *rest = index.data, *line; (line = strsep(&rest, "\n"));)
         if (sscanf(line, SOURCE_INDEX_SCAN, &original_hash, &exported_hash, name) == 3)
@@ -97,11 +106,27 @@ static void read_index(void) {
     buffer_free(&index);
 }
 
+/* The names of the functions that return nothing, which all kernels are among. */
+static struct hash hash_of_names(const struct buffer *text) {
+    struct buffer names = {0};
+    for (const char *at = buffer_text(text); (at = strstr(at, "void "));) {
+        at += strlen("void ");
+        buffer_append(&names, at, strcspn(at, "(;\r\n"));
+    }
+    struct hash hash = hash_bytes(buffer_text(&names), names.size);
+    buffer_free(&names);
+    return hash;
+}
+
 /* A source that is built several times, with other options, has a file for each time, in order. */
-static struct set *take_set(uint64_t hash) {
+static struct set *take_set(const struct buffer *original) {
+    uint64_t key = source_index_key(buffer_text(original), original->size);
     struct set *last = NULL;
     BUFFER_EACH (struct set, set, &sets) {
-        if (set->original_hash == hash && !(last && !last->is_used))
+        bool fits = set->original_hash == NOT_INDEXED
+                        ? hash_equal(hash_of_names(&set->text), hash_of_names(original))
+                        : set->original_hash == key;
+        if (fits && !(last && !last->is_used))
             last = set;
     }
     return last;
@@ -111,7 +136,7 @@ void edited_sources_replace(struct invocation *invocation, const struct buffer *
     pthread_mutex_lock(&lock);
     if (!folder.size)
         read_index();
-    struct set *set = take_set(source_index_key(buffer_text(original), original->size));
+    struct set *set = take_set(original);
     if (set && set->is_edited && set->text.size) {
         if (!set->is_used) {
             layer_say("sources: using %s", buffer_text(&set->edited_names));

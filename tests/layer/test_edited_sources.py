@@ -1,6 +1,6 @@
 """The recording word `sources` builds a program's kernels from an exported folder."""
 
-from support import cltape, example, program, record, run, scalar
+from support import ROOT, WAYS, cltape, example, program, record, run, scalar
 from support.real import PYTHON, REAL
 
 CACHING = """import pathlib, sys, numpy as np, pyopencl as cl
@@ -43,6 +43,19 @@ def test_an_edit_reaches_the_program(trace, tmp_path):
 
     log = record([example("life")], tmp_path / "other.cltape", options=[f"sources={folder}"]).stderr
     assert "program1.cl matched nothing" in log
+
+
+def test_a_file_by_itself_is_known_by_its_kernels(trace, tmp_path):
+    (tmp_path / "sources").mkdir()
+    (tmp_path / "sources" / "program7.cl").write_text(
+        "#define FAULT\n" + (ROOT / "kernels" / "heat.cl").read_text()
+    )
+    words = [f"sources={tmp_path / 'sources'}"]
+    assert (
+        "using program7.cl"
+        in record([example("heat")], trace, way=next(iter(WAYS)), options=words, status=1).stderr
+    )
+    assert "matched nothing" in record([example("life")], tmp_path / "life.cltape", options=words).stderr
 
 
 def test_an_edited_header(trace, tmp_path):

@@ -32,15 +32,24 @@ def test_a_launch_from_its_uploads_and_a_later_read(trace, tmp_path):
     assert np.array_equal(upload["a"], arrays["0_a.in"]) and np.array_equal(read["sum"], arrays["2_sum.out"])
 
 
-def test_missing_contents_come_from_a_replay_with_snapshots(recorded, trace, tmp_path):
+def test_missing_contents_come_from_a_replay(recorded, tmp_path):
     chain = recorded("chain", 7, 100)
     call = launches(chain)[20]
-    arguments = ["export", chain, "--format", "npy", "--call", call, "-o", tmp_path / "npy"]
-    assert_refused(*arguments, naming="-o NEW.cltape --snapshots")
+    assert_refused(
+        "export",
+        chain,
+        "--format",
+        "npy",
+        "--call",
+        call,
+        "-o",
+        tmp_path / "npy",
+        naming="no OpenCL device",
+        bed="none",
+    )
     assert list(tmp_path.iterdir()) == []
 
-    cltape("replay", chain, "-o", trace, "--snapshots")
-    arrays = export(trace, call, tmp_path / "npy")
+    arrays = export(chain, call, tmp_path / "npy")
     assert (arrays["0_in.in"] * np.uint32(3) + 1 == arrays["1_out.out"]).all()
     assert sorted(arrays) == ["0_in.in", "1_out.out", "2_planted.value"]
 
