@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/source/source_index.h"
-
 extern const char waste_sql[];
 
 /* These take the query and then its numbers. */
@@ -270,12 +268,6 @@ uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch) {
 
 bool lookup_is_creation(struct trace *trace, uint64_t call) {
     return NUMBER(0, "SELECT function GLOB 'clCreate*' FROM calls WHERE id = ?", call);
-}
-
-uint64_t lookup_source_key(struct trace *trace, uint64_t program) {
-    sqlite3_stmt *row = ROWS("SELECT text FROM main.t_source WHERE program = ?", program);
-    struct value text = database_step(&trace->database, row) ? database_column(row, 0) : VALUE_OF_NULL;
-    return source_index_key(value_size(&text) ? text.bytes : "", value_size(&text));
 }
 
 struct hash lookup_code_hash(struct trace *trace, uint64_t build) {

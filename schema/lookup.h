@@ -61,8 +61,6 @@ lookup_builds(struct trace *trace); /* id, call_id, options, log, status, durati
 char *lookup_kernel_name(struct trace *trace, uint64_t launch);
 uint64_t lookup_first_launch_of_build(struct trace *trace, uint64_t build_call); /* or 0 */
 uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch);
-uint64_t lookup_source_key(struct trace *trace,
-                           uint64_t program); /* source_index_key() of the text that it gave */
 struct hash lookup_code_hash(struct trace *trace, uint64_t build); /* of its sources and options */
 const struct kernel_facts *lookup_kernel_facts(struct trace *trace, uint64_t launch); /* or NULL */
 char *lookup_kernel_place(struct trace *trace, uint64_t launch, uint64_t *line);      /* its file */

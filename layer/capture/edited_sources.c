@@ -2,152 +2,134 @@
 
 #include "core/base/hash.h"
 #include "core/device/describe.h"
-#include "core/source/source_index.h"
 #include "layer/state.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* One build's source with its included files. */
 struct set {
-    uint64_t original_hash, version;
-    bool is_edited, is_used;
-    char name[100];
-    struct buffer text, edited_names;
-    struct buffer original;
+    char *name;
+    struct buffer text;
+    uint64_t version; /* a hash of the included files */
+    struct buffer original,
+        built; /* the program's source that it stands for, and what the driver gets; once it is used */
     cl_program twin;
     uint64_t twin_of; /* the id of a program */
 };
 
-/* No key of the index is even. */
-enum { NOT_INDEXED = 2 };
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer sets;
-static struct buffer folder; /* absolute, once the index has been read */
+static struct buffer folder; /* absolute, once it has been read */
 
-static bool read_file(struct buffer *text, const char *name) {
-    struct buffer path = {0};
+static void add_file(const char *name) {
+    struct buffer path = {0}, text = {0};
+    struct set *last =
+        sets.size ? BUFFER_ITEMS(&sets, struct set) + BUFFER_COUNT(&sets, struct set) - 1 : NULL;
+    bool is_source = !fnmatch("program+([0-9]).cl", name, FNM_EXTMATCH);
     buffer_printf(&path, "%s/%s", buffer_text(&folder), name);
-    bool found = buffer_read_file(text, buffer_text(&path));
-    buffer_free(&path);
-    return found;
-}
-
-/* The driver gets no folder to search, so the included files are named by their paths. A comment tells its
- * cache of their edits. */
-static void finish_text(struct set *set) {
-    struct buffer text = {0}, name = {0};
-    const char *at = buffer_text(&set->text);
-    at += strncmp(at, "\xEF\xBB\xBF", 3) ? 0 : 3;
-    buffer_printf(&name, "\"%.*s_", (int)strcspn(set->name, "."), set->name);
-    for (const char *next; (next = strstr(at, buffer_text(&name))); at = next + 1)
-        buffer_printf(&text, "%.*s\"%s/", (int)(next - at), at, buffer_text(&folder));
-    buffer_printf(&text, "%s\n\n// %016" PRIx64 "\n", at, set->version);
-    buffer_free(&set->text);
-    buffer_free(&name);
-    set->text = text;
-}
-
-static void add_file(uint64_t original_hash, uint64_t exported_hash, const char *name) {
-    if (original_hash)
-        buffer_append(&sets, &(struct set){.original_hash = original_hash}, sizeof(struct set));
-    if (!sets.size)
-        return;
-    struct set *set = BUFFER_ITEMS(&sets, struct set) + BUFFER_COUNT(&sets, struct set) - 1;
-    struct buffer included = {0}, *text = original_hash ? &set->text : &included;
-    bool found = read_file(text, name);
-    uint64_t hash = hash_bytes(buffer_text(text), text->size).low;
-    if (original_hash)
-        snprintf(set->name, sizeof set->name, "%s", name);
-    if (found && hash != exported_hash) {
-        set->is_edited = true;
-        set->version = set->version * 31 + hash;
-        buffer_printf(&set->edited_names, "%s%s", set->edited_names.size ? ", " : "", name);
+    if (!is_source && fnmatch("program+([0-9])_*", name, FNM_EXTMATCH) != 0) {
+        layer_say("sources: %s matched nothing: the export writes no such file", name);
+    } else if (!buffer_read_file(&text, buffer_text(&path))) {
+        layer_say("sources: cannot read %s: %s", buffer_text(&path), strerror(errno));
+    } else if (is_source && (last = buffer_extend(&sets, sizeof *last))) {
+        last->name = strdup(name);
+        buffer_puts(&last->text,
+                    buffer_text(&text) + (strncmp(buffer_text(&text), "\xEF\xBB\xBF", 3) ? 0 : 3));
+    } else if (last) {
+        last->version = last->version * 31 + hash_bytes(buffer_text(&text), text.size).low;
     }
-    buffer_free(&included);
+    buffer_free(&path);
+    buffer_free(&text);
 }
 
-/* With no index, each source counts as edited. */
-static void list_folder(const char *index) {
+static void read_folder(void) {
     struct dirent **entries;
+    char *absolute = realpath(layer.options.sources, NULL);
+    buffer_puts(&folder, absolute ? absolute : layer.options.sources);
+    free(absolute);
     int count = scandir(buffer_text(&folder), &entries, NULL, versionsort);
     if (count < 0)
         layer_say("sources: cannot read %s: %s", buffer_text(&folder), strerror(errno));
-    for (int i = 0; i < count; free(entries[i++])) {
-        const char *name = entries[i]->d_name;
-        bool is_source = !fnmatch("program+([0-9]).cl", name, FNM_EXTMATCH);
-        if (!index && !fnmatch("program+([0-9])@(.cl|_*)", name, FNM_EXTMATCH))
-            add_file(is_source ? NOT_INDEXED : 0, 0, name);
-        else if (*name != '.' && !(index && strstr(index, name)))
-            layer_say("sources: %s matched nothing: the export wrote no such file", name);
-    }
+    for (int i = 0; i < count; free(entries[i++]))
+        if (*entries[i]->d_name != '.')
+            add_file(entries[i]->d_name);
     if (count >= 0)
         free(entries);
 }
 
-static void read_index(void) {
-    struct buffer index = {0};
-    char *absolute = realpath(layer.options.sources, NULL), name[100];
-    buffer_puts(&folder, absolute ? absolute : layer.options.sources);
-    free(absolute);
-    list_folder(read_file(&index, SOURCE_INDEX_NAME) ? buffer_text(&index) : NULL);
-    uint64_t original_hash, exported_hash;
-    for (char *rest = index.data, *line; (line = strsep(&rest, "\n"));)
-        if (sscanf(line, SOURCE_INDEX_SCAN, &original_hash, &exported_hash, name) == 3)
-            add_file(original_hash, exported_hash, name);
-    BUFFER_EACH (struct set, set, &sets)
-        if (set->is_edited && set->text.size)
-            finish_text(set);
-    buffer_free(&index);
+/* The driver gets no folder to search, so the included files are named by their paths. A comment tells its
+ * cache of their edits. */
+static void make_built_text(struct set *set) {
+    struct buffer start = {0};
+    const char *at = buffer_text(&set->text);
+    buffer_printf(&start, "\"%.*s_", (int)strcspn(set->name, "."), set->name);
+    for (const char *next; (next = strstr(at, buffer_text(&start))); at = next + 1)
+        buffer_printf(&set->built, "%.*s\"%s/", (int)(next - at), at, buffer_text(&folder));
+    buffer_printf(&set->built, "%s\n\n// %016" PRIx64 "\n", at, set->version);
+    buffer_free(&start);
 }
 
-/* The names of the functions that return nothing, which all kernels are among. */
-static struct hash hash_of_names(const struct buffer *text) {
-    struct buffer names = {0};
-    for (const char *at = buffer_text(text); (at = strstr(at, "void "));) {
-        at += strlen("void ");
-        buffer_append(&names, at, strcspn(at, "(;\r\n"));
+/* Of the names of the kernels, as far as the text shows them. 0 if it shows none. */
+static uint64_t hash_of_kernels(const struct buffer *text) {
+    uint64_t hash = 0;
+    for (const char *at = buffer_text(text); (at = strstr(at, "kernel void "));) {
+        at += strlen("kernel void ");
+        hash += hash_bytes(at, strcspn(at, "( \r\n")).low;
     }
-    struct hash hash = hash_bytes(buffer_text(&names), names.size);
-    buffer_free(&names);
     return hash;
 }
 
-/* A source that is built several times, with other options, has a file for each time, in order. */
-static struct set *take_set(const struct buffer *original) {
-    uint64_t key = source_index_key(buffer_text(original), original->size);
-    struct set *last = NULL;
+/* How many bytes two texts share at their starts and their ends. */
+static size_t likeness(const struct buffer *a, const struct buffer *b) {
+    size_t most = a->size < b->size ? a->size : b->size, start = 0, end = 0;
+    while (start < most && a->data[start] == b->data[start])
+        start++;
+    while (start + end < most && a->data[a->size - 1 - end] == b->data[b->size - 1 - end])
+        end++;
+    return start + end;
+}
+
+static bool is_same(const struct buffer *a, const struct buffer *b) {
+    return a->size == b->size && likeness(a, b) == a->size;
+}
+
+/* A source that is built several times has a file for each time, in order. So it is the first unused file
+ * with the same kernels, or else one that stood for the same source before. */
+static struct set *find_set(const struct buffer *original) {
+    uint64_t kernels = hash_of_kernels(original);
+    struct set *best = NULL, *earlier = NULL;
     BUFFER_EACH (struct set, set, &sets) {
-        bool fits = set->original_hash == NOT_INDEXED
-                        ? hash_equal(hash_of_names(&set->text), hash_of_names(original))
-                        : set->original_hash == key;
-        if (fits && !(last && !last->is_used))
-            last = set;
+        size_t shared = likeness(&set->text, original);
+        bool fits = hash_of_kernels(&set->text) == kernels && (kernels || shared > original->size / 2);
+        if (set->original.size && is_same(&set->original, original))
+            earlier = set;
+        if (!set->original.size && fits && !best)
+            best = set;
     }
-    return last;
+    return best ? best : earlier;
 }
 
 void edited_sources_replace(struct invocation *invocation, const struct buffer *original) {
     pthread_mutex_lock(&lock);
     if (!folder.size)
-        read_index();
-    struct set *set = take_set(original);
-    if (set && set->is_edited && set->text.size) {
-        if (!set->is_used) {
-            layer_say("sources: using %s", buffer_text(&set->edited_names));
-            buffer_append(&set->original, original->data, original->size);
-        }
+        read_folder();
+    struct set *set = original->size ? find_set(original) : NULL;
+    if (set && !set->original.size) {
+        buffer_append(&set->original, original->data, original->size);
+        if (!is_same(&set->text, original))
+            make_built_text(set);
+        layer_say("sources: using %s%s", set->name, set->built.size ? "" : ", which is unchanged");
+    }
+    if (set && set->built.size) {
         invocation_set(invocation, ROLE_SIZE, 1);
-        invocation_set(invocation, ROLE_SOURCES, (uintptr_t)&set->text.data);
+        invocation_set(invocation, ROLE_SOURCES, (uintptr_t)&set->built.data);
         invocation_set(invocation, ROLE_LENGTHS, 0);
     }
-    if (set)
-        set->is_used = true;
     pthread_mutex_unlock(&lock);
 }
 
@@ -178,7 +160,7 @@ void edited_sources_before_query(struct invocation *invocation) {
     DESCRIBE(&source, layer.cl->clGetProgramInfo, program, CL_PROGRAM_SOURCE);
     pthread_mutex_lock(&lock);
     BUFFER_EACH (struct set, set, &sets) {
-        if (!set->original.size || strcmp(buffer_text(&set->text), buffer_text(&source)) != 0)
+        if (!set->built.size || strcmp(buffer_text(&set->built), buffer_text(&source)) != 0)
             continue;
         if (set->twin_of != invocation_subject(invocation)->id)
             set->twin = build_twin(program, set);
@@ -194,14 +176,9 @@ void edited_sources_before_query(struct invocation *invocation) {
 }
 
 void edited_sources_report(void) {
-    bool any = false;
-    BUFFER_EACH (const struct set, set, &sets) {
-        any |= set->is_edited;
-        if (set->is_edited && !set->original.size)
-            layer_say("sources: %s matched nothing that the program built", buffer_text(&set->edited_names));
-    }
-    if (layer_wants(OPTION_SOURCES) && !any)
-        layer_say("sources: no edited file of %s was used", layer.options.sources);
+    BUFFER_EACH (const struct set, set, &sets)
+        if (!set->original.size)
+            layer_say("sources: %s matched nothing that the program built", set->name);
 }
 
 void edited_sources_forget(void) {

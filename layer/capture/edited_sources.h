@@ -10,7 +10,7 @@ void edited_sources_replace(struct invocation *invocation, const struct buffer *
  * that is built from the program's own source. */
 hook edited_sources_before_query;
 
-/* At exit: names the edited files that were not used. */
+/* At exit: names the files that were not used. */
 void edited_sources_report(void);
 
 /* In a forked child. */

@@ -1,6 +1,6 @@
 """The recording word `sources` builds a program's kernels from an exported folder."""
 
-from support import ROOT, WAYS, cltape, example, program, record, run, scalar
+from support import ROOT, cltape, example, program, record, run, scalar
 from support.real import PYTHON, REAL
 
 CACHING = """import pathlib, sys, numpy as np, pyopencl as cl
@@ -29,7 +29,7 @@ def test_an_edit_reaches_the_program(trace, tmp_path):
     record([example("heat")], trace)
     folder = export(trace, tmp_path / "my sources, ü")
     log = record([example("heat")], tmp_path / "same.cltape", options=[f"sources={folder}"]).stderr
-    assert "no edited file" in log
+    assert "which is unchanged" in log
 
     source = folder / "program1.cl"
     source.write_text("\ufeff#define FAULT\r\n" + source.read_text())
@@ -52,8 +52,7 @@ def test_a_file_by_itself_is_known_by_its_kernels(trace, tmp_path):
     )
     words = [f"sources={tmp_path / 'sources'}"]
     assert (
-        "using program7.cl"
-        in record([example("heat")], trace, way=next(iter(WAYS)), options=words, status=1).stderr
+        "using program7.cl" in record([example("heat")], trace, way="preload", options=words, status=1).stderr
     )
     assert "matched nothing" in record([example("life")], tmp_path / "life.cltape", options=words).stderr
 
