@@ -100,14 +100,14 @@ static void take_waiver_key(struct reader *r, struct waiver *waiver, const char 
                      : !strcasecmp(key, "kernel") ? &waiver->kernel
                      : !strcasecmp(key, "rule")   ? &waiver->rule
                                                   : NULL;
-    if (pattern && *pattern)
-        error_set(&r->problem, "%s is given twice; write a second waiver, or a pattern such as @(a|b)", key);
-    else if (pattern)
-        *pattern = message_copy(text);
-    else if (!strcasecmp(key, "reason"))
+    if (!strcasecmp(key, "reason"))
         buffer_printf(&waiver->reason, "%s%s", waiver->reason.size ? " " : "", text);
-    else
+    else if (!pattern)
         error_set(&r->problem, "[waive] takes trace, device, kernel, rule and reason; not '%s'", key);
+    else if (*pattern)
+        error_set(&r->problem, "%s is given twice; write a second waiver, or a pattern such as @(a|b)", key);
+    else
+        *pattern = message_copy(text);
 }
 
 static int take_key(void *context, const char *section, const char *key, const char *text) {

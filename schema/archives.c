@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/install.h"
+#include "core/base/message.h"
 #include "core/base/scratch.h"
 
 #include <errno.h>
@@ -64,7 +65,7 @@ const char *archives_find_trace(const char *path, struct error *error) {
     bool is_there = folder && run_helper(path, buffer_text(&trace), error);
     free(folder);
     if (is_there)
-        buffer_append(&known, &(struct unpacked){strdup(path), trace.data}, sizeof(struct unpacked));
+        buffer_append(&known, &(struct unpacked){message_copy(path), trace.data}, sizeof(struct unpacked));
     else
         buffer_free(&trace);
     return trace.data;

@@ -224,10 +224,10 @@ void arrays_read(const struct arrays *arrays, const struct array *array, enum re
         memset(states, RECALL_SEEN, size);
         return;
     }
+    uint64_t row = region_is_linear(&array->region) ? 0 : array->region.width;
     for (uint64_t done = 0, length; done < size; done += length) {
-        uint64_t start = region_locate(&array->region, position + done), width = array->region.width;
-        length =
-            MIN(size - done, region_is_linear(&array->region) ? size : width - (position + done) % width);
+        uint64_t start = region_locate(&array->region, position + done);
+        length = row ? MIN(size - done, row - (position + done) % row) : size - done;
         recall_load(&arrays->recall, time, array->region.memory, start, length, bytes + done, states + done);
         for (uint64_t i = 0; replayed && start + length <= replayed->size && i < length; i++) {
             if (states[done + i] == RECALL_UNKNOWN ||
