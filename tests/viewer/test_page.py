@@ -8,7 +8,7 @@ from support.browser import chromium, webdriver
 from support.reports import PROGRAMS, edited, phases_trace
 
 Keys = webdriver.Keys
-VIEWS = ["Overview", "Timeline", "Kernels", "Memory", "Copies", "Programs"]
+VIEWS = ["Overview", "Timeline", "Kernels", "Memory", "Copies", "Programs", "Findings"]
 HOSTILE = '</script><!--<img src=x onerror=alert(1)><b id=injected>&lt;"\\\x1b[2J'
 SHOWN = HOSTILE.replace("\x1b", "\\x1b")
 NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
