@@ -13,7 +13,7 @@ analysis_library = static_library('analysis',
   'lint/stale_input.c', 'lint/unordered_access.c', 'lint/unread_result.c', 'lint/used_while_mapped.c',
   'payload_reader.c', 'plan/argument_changes.c', 'plan/changes.c', 'plan/equivalents.c', 'plan/plan.c',
   'plan/source_lines.c', 'races.c', 'recall.c', 'references.c', 'remarks.c', 'settings_file.c', 'time_account.c',
-  'waivers.c',
+  'unneeded_data.c', 'waivers.c',
   dependencies: [schema, inih], c_args: inih.found() ? ['-DHAVE_INIH'] : [])
 
 analysis = declare_dependency(link_with: analysis_library, dependencies: schema)

@@ -12,8 +12,8 @@ int command_query(int argc, char **argv);
 int command_view(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_check(int argc, char **argv);
-
 int command_pack(int argc, char **argv);
+int command_save(int argc, char **argv);
 
 /* Becomes `cltape-replay`, which has the commands that need a device. Returns only if that fails. */
 int command_on_device(int argc, char **argv);

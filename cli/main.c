@@ -50,6 +50,7 @@ static const struct command COMMANDS[] = {
     {"view", command_view, "Write a page that shows traces in a browser"},
     {"export", command_export, "Write a trace for Perfetto, Graphviz and other tools"},
     {"extract", command_on_device, "Cut one launch or a range of calls out as a trace of its own"},
+    {"save", command_save, "Copy out what has been recorded of a program that is still running"},
     {"pack", command_pack, "Make a whole trace fit to send: anonymous and small"},
     {"check", command_check, "Verify a trace, or recover one whose writer was killed"},
     {"devices", command_on_device, "List the OpenCL devices of this machine"},

@@ -1,4 +1,5 @@
 /* cltape pack: makes a whole trace fit to send. */
+#include "analysis/unneeded_data.h"
 #include "cli/commands.h"
 #include "core/base/message.h"
 #include "core/base/output.h"
@@ -44,7 +45,10 @@ static bool write_copy(const struct request *request, struct trace *trace, const
     store_renew_format(store, trace->format);
     store->level = store_size(store) > LARGE_BYTES ? LARGE_LEVEL : BEST_LEVEL;
     revise_drop_unused_programs(store, trace);
-    revise_repack_chunks(store, trace);
+    struct buffer unneeded = {0};
+    unneeded_data_list(trace, &unneeded);
+    revise_repack_chunks(store, trace, &unneeded);
+    buffer_free(&unneeded);
     if (request->anonymous)
         anonymous_store(store);
     return store_close(store, error) && trace_ok(trace, error);
@@ -66,11 +70,11 @@ int command_pack(int argc, char **argv) {
         {"force", KEY_FORCE, NULL, 0, "Overwrite an existing file", 0},
         {0}};
     static const struct argp_child CHILDREN[] = {{&anonymous_argp, 0, NULL, 0}, {0}};
-    static const struct argp ARGP = {
-        OPTIONS, parse, "TRACE -o TRACE",
-        "Write a copy of a trace that is fit to send: anonymous, without the programs that launch nothing, "
-        "and packed harder. List what it still reveals.",
-        .children = CHILDREN};
+    static const struct argp ARGP = {OPTIONS, parse, "TRACE -o TRACE",
+                                     "Write a copy of a trace that is fit to send: anonymous, without the "
+                                     "programs and uploads that nothing uses, "
+                                     "and packed harder. List what it still reveals.",
+                                     .children = CHILDREN};
     struct request request = {0};
     argp_parse(&ARGP, argc, argv, 0, NULL, &request);
 

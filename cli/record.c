@@ -56,7 +56,10 @@ static error_t parse(int key, char *value, struct argp_state *state) {
         buffer_printf(&request->words, ",%s%s%s", option_words[key - FIRST_WORD_KEY].word, value ? "=" : "",
                       value ? value : "");
         if (!options_apply(&(struct options){0}, request->words.data + start, request->words.size - start))
-            exit(message_fail("--max-size needs a size such as 500M or 2G, not '%s'", value));
+            exit(message_fail(option_words[key - FIRST_WORD_KEY].flags == OPTION_KEEP_LAST
+                                  ? "--keep-last needs a size of 4M or more, such as 500M or 2G, not '%s'"
+                                  : "--max-size needs a size such as 500M or 2G, not '%s'",
+                              value));
     } else {
         return ARGP_ERR_UNKNOWN;
     }

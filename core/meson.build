@@ -20,9 +20,9 @@ core_library = static_library('core', api_sources[0], api_sources[1],
   'device/driver_identity.c', 'device/timing.c', 'model/byte_map.c', 'model/clocks.c', 'model/contents.c',
   'model/copies.c', 'model/data_type.c', 'model/effects.c', 'model/element.c', 'model/kernel.c', 'model/layout.c',
   'model/memory.c', 'model/objects.c', 'model/order.c', 'model/region.c', 'model/rounding.c', 'model/schedule.c',
-  'model/skipped_copies.c', 'model/source_facts.c', 'model/stream.c', 'model/transfer.c', 'model/waste.c',
-  'recording/anonymous_option.c', 'recording/name_pattern.c', 'recording/options.c', 'recording/ring.c',
-  'source/build_options.c', 'source/includes.c', 'source/redact.c',
+  'model/setup_calls.c', 'model/skipped_copies.c', 'model/source_facts.c', 'model/stream.c', 'model/transfer.c',
+  'model/waste.c', 'recording/anonymous_option.c', 'recording/name_pattern.c', 'recording/options.c',
+  'recording/ring.c', 'source/build_options.c', 'source/includes.c', 'source/redact.c',
   link_with: hash_variants,
   include_directories: root, dependencies: [opencl_headers, xxhash_headers], gnu_symbol_visibility: 'hidden')
 

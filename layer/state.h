@@ -43,6 +43,7 @@ struct thread {
     /* The callback is for a command that has not ended. Drivers make those with events locked, so the layer
      * may ask about none. */
     bool in_early_callback;
+    bool holds_others;         /* see quiet_moments.h */
     struct addition *addition; /* see additions.h */
     struct buffer record;
     void *recent_stacks; /* from malloc, for native_frames.c */

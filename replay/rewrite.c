@@ -109,7 +109,7 @@ static bool write_copy(struct trace *trace, const struct pass_settings *settings
     revise_run(store, pass->results);
     copy_changes(trace, &settings->changes, pass->report, store);
     copy_notes(pass->report, store);
-    store_drop_unused_chunks(store);
+    store_drop_unused_chunks(store, &(struct table){0});
     buffer_printf(&derived, "replay on %s%s", pass->report->device,
                   pass->report->varied ? ", with changed kernels" : "");
     store_set(store, "derived", value_text(buffer_text(&derived)));

@@ -39,7 +39,7 @@ static bool open_with(struct database *database, const char *path, int flags, co
     sqlite3_free(plain);
     if (result != SQLITE_OK)
         return database_fail(database);
-    sqlite3_busy_timeout(database->db, 2000);
+    sqlite3_busy_timeout(database->db, DATABASE_PATIENCE_MS);
     sqlite3_db_config(database->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(database->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(database->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL); /* TEMP views still work */

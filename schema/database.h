@@ -11,6 +11,7 @@
 
 #define TRACE_APPLICATION_ID 0x434C5450 /* "CLTP" */
 #define TRACE_FORMAT_VERSION 2
+#define DATABASE_PATIENCE_MS 2000 /* for another connection's lock */
 
 /* Ties the bytes of a chunk, as stored, to its name, so that it can be trusted without being unpacked. */
 static inline uint64_t chunk_checksum(struct hash name, struct hash of_stored) {

@@ -23,9 +23,10 @@ struct ingest {
     struct stream *stream;
     struct conclusions conclusions;
     struct parsing parsing;
+    struct window *window; /* or NULL */
     struct launch launches[REMEMBERED_LAUNCHES];
     struct buffer texts[3];
-    uint64_t argsets;
+    uint64_t argsets, kernels;
     struct table
         queue_threads; /* by queue: the number of its thread plus one, or UINTPTR_MAX once it has two */
     struct buffer shared_queues; /* the ids of those: "1,3" */
@@ -151,10 +152,20 @@ static void note_thread(struct ingest *ingest, const struct call *call) {
                       (unsigned long long)queue->id);
 }
 
+static void tell_window(struct ingest *ingest, const struct call *call) {
+    window_add_call(ingest->window, call, objects_launched(stream_objects(ingest->stream), call),
+                    (struct shared_rows){ingest->argsets, ingest->conclusions.bindings,
+                                         ingest->conclusions.bounds, ingest->kernels});
+    if (call->function->id == API_checkpoint)
+        memset(ingest->interner.remembered, 0, sizeof ingest->interner.remembered);
+}
+
 static void on_returned(void *context, const struct stream_call *entry) {
     struct ingest *ingest = context;
     const struct call *call = &entry->call;
     store_call(ingest, entry);
+    if (ingest->window)
+        tell_window(ingest, call);
     if (call->function->flags & API_COMMAND) {
         note_thread(ingest, call);
     } else if (call->function->operation == OP_SET_ARGUMENT && call->status) { /* the source may tell why */
@@ -213,7 +224,9 @@ static void on_timing(void *context, const struct timing *timing) {
 }
 
 static void on_chunk(void *context, struct hash hash, const void *bytes, size_t size) {
-    store_chunk(((struct ingest *)context)->store, hash, bytes, size);
+    struct ingest *ingest = context;
+    if (!ingest->window || window_admits_chunk(ingest->window, hash))
+        store_chunk(ingest->store, hash, bytes, size);
 }
 
 /* The recorded program cannot tell which arguments a kernel writes, and so takes a snapshot of all that it
@@ -232,9 +245,11 @@ static bool is_needless_snapshot(struct ingest *ingest, const struct data *data)
            !(BUFFER_ITEMS(parameters, struct parameter_facts)[data->index].possible & ACCESS_WRITE);
 }
 
-static void on_data(void *ingest, const struct data *data, const struct hash *hashes) {
-    if (!is_needless_snapshot(ingest, data))
-        store_data(((struct ingest *)ingest)->store, data, hashes);
+static void on_data(void *context, const struct data *data, const struct hash *hashes) {
+    struct ingest *ingest = context;
+    if (!is_needless_snapshot(ingest, data) &&
+        (!ingest->window || window_admits_data(ingest->window, data, hashes)))
+        store_data(ingest->store, data, hashes);
 }
 
 static void on_note(void *context, enum note note, const struct value *values) {
@@ -242,6 +257,8 @@ static void on_note(void *context, enum note note, const struct value *values) {
     const struct stream_call *build =
         note == NOTE_BUILD ? stream_open_call(ingest->stream, value_as_number(&values[1])) : NULL;
     store_note(ingest->store, note, values);
+    if (note == NOTE_KERNEL)
+        ingest->kernels = value_as_number(values);
     if (build && build->call.function->id == API_clBuildProgram) /* while the driver compiles it */
         parsing_start_early(&ingest->parsing, value_as_number(&values[0]));
 }
@@ -274,6 +291,10 @@ void ingest_free(struct ingest *ingest) {
     for (size_t i = 0; i < COUNT_OF(ingest->texts); i++)
         buffer_free(&ingest->texts[i]);
     free(ingest);
+}
+
+void ingest_set_window(struct ingest *ingest, struct window *window) {
+    ingest->window = window;
 }
 
 struct parsing *ingest_parsing(struct ingest *ingest) {

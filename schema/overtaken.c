@@ -25,6 +25,7 @@ void overtaken_store(struct database *database, const char *queues) {
         "  AND later.queue = this.queue AND later.ran < this.ran), ran"
         " FROM commands this WHERE overlap AND queue IN (%s)",
         queues);
+    database_script(database, "DELETE FROM t_overtaken");
     database_run(database, insert);
     sqlite3_finalize(insert);
 }

@@ -17,17 +17,17 @@ static void copy_rows(struct trace *from, const char *select, struct database *t
     }
 }
 
+static void copy_chunk(struct trace *from, struct store *store, struct hash hash, size_t size) {
+    const void *bytes = store_has_chunk(store, hash) ? NULL : trace_chunk(from, hash, size);
+    if (bytes)
+        store_chunk(store, hash, bytes, size);
+}
+
 static void copy_results(struct trace *results, struct store *store) {
     struct payload payload = {0};
     while (trace_next_payload(results, &payload)) {
-        for (size_t i = 0; i < chunk_count(payload.data.size); i++) {
-            size_t size = chunk_size(payload.data.size, i);
-            const void *bytes = store_has_chunk(store, payload_hash(&payload, i))
-                                    ? NULL
-                                    : trace_chunk(results, payload_hash(&payload, i), size);
-            if (bytes)
-                store_chunk(store, payload_hash(&payload, i), bytes, size);
-        }
+        for (size_t i = 0; i < chunk_count(payload.data.size); i++)
+            copy_chunk(results, store, payload_hash(&payload, i), chunk_size(payload.data.size, i));
         store_data(store, &payload.data, BUFFER_ITEMS(&payload.hashes, struct hash));
         if (payload.data.size > CHUNK_SIZE)
             store_commit(store);
@@ -108,19 +108,35 @@ void revise_drop_rebuilt_binaries(struct store *store) {
         " AND json ->> '$.result' IN (SELECT program FROM t_source WHERE origin)))");
 }
 
-void revise_repack_chunks(struct store *store, struct trace *from) {
+static void blank(struct store *store, struct trace *from, uint64_t call) {
+    static const char ZEROS[CHUNK_SIZE];
     struct payload payload = {0};
-    database_script(&store->database, "DELETE FROM t_chunk");
-    while (trace_next_payload(from, &payload)) {
+    if (trace_payload(from, call, DATA_INPUT, 0, &payload)) {
+        struct hash *hashes = BUFFER_ITEMS(&payload.hashes, struct hash);
         for (size_t i = 0; i < chunk_count(payload.data.size); i++) {
-            struct hash hash = payload_hash(&payload, i);
             size_t size = chunk_size(payload.data.size, i);
-            const void *bytes = store_has_chunk(store, hash) ? NULL : trace_chunk(from, hash, size);
-            if (bytes)
-                store_chunk(store, hash, bytes, size);
+            store_chunk(store, hashes[i] = hash_bytes(ZEROS, size), ZEROS, size);
         }
+        store_data(store, &payload.data, hashes);
     }
     payload_free(&payload);
+}
+
+void revise_repack_chunks(struct store *store, struct trace *from, const struct buffer *blanked) {
+    struct database *database = &store->database;
+    database_script(database, "DELETE FROM t_chunk");
+    BUFFER_EACH (const uint64_t, call, blanked)
+        blank(store, from, *call);
+    store_set(store, "uploads_left_out", value_id(BUFFER_COUNT(blanked, uint64_t)));
+    for (sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT size, hashes FROM t_data");
+         database_step(database, row);) {
+        struct value hashes = database_column(row, 1);
+        for (size_t i = 0; i < value_size(&hashes) / sizeof(struct hash); i++) {
+            struct hash hash;
+            memcpy(&hash, hashes.bytes + i * sizeof hash, sizeof hash);
+            copy_chunk(from, store, hash, chunk_size(sqlite3_column_int64(row, 0), i));
+        }
+    }
 }
 
 /* A program whose binary another one loads gives that one its source, and so stays. */
@@ -135,6 +151,9 @@ void revise_drop_unused_programs(struct store *store, struct trace *from) {
         "DELETE FROM unused WHERE id IN (SELECT b.program FROM t_source s JOIN t_build b ON b.id = s.origin);"
         "UPDATE t_source SET text = '#error cltape pack left this program out, since it launches nothing' "
         "WHERE program IN unused;"
+        "DELETE FROM t_data WHERE memory ISNULL AND call IN (SELECT c.id FROM t_call c JOIN t_argset a ON "
+        "a.id = c.argset JOIN t_function f ON f.id = a.function WHERE f.name GLOB "
+        "'clCreateProgram*' AND a.json ->> '$.result' IN unused);"
         "DELETE FROM t_file WHERE build IN (SELECT id FROM t_build WHERE program IN unused);"
         "DELETE FROM t_include WHERE build IN (SELECT id FROM t_build WHERE program IN unused);"
         "DELETE FROM t_parsed WHERE build IN (SELECT id FROM t_build WHERE program IN unused);"

@@ -16,8 +16,9 @@ void revise_build_options(struct store *store, const struct walk *walk, const ch
 /* Removes the program binaries whose sources the trace has. */
 void revise_drop_rebuilt_binaries(struct store *store);
 
-/* Stores each chunk again, at the store's level. `from` is the trace that this is a copy of. */
-void revise_repack_chunks(struct store *store, struct trace *from);
+/* Stores each chunk again, at the store's level. `from` is the trace that this is a copy of. The uploads of
+ * the calls in `blanked`, a list of uint64_t, get zeros in place of their bytes. */
+void revise_repack_chunks(struct store *store, struct trace *from, const struct buffer *blanked);
 
-/* Removes the sources, included files and logs of the programs that launch nothing. */
+/* Removes the sources, binaries, included files and logs of the programs that launch nothing. */
 void revise_drop_unused_programs(struct store *store, struct trace *from);

@@ -1,11 +1,13 @@
 #include "schema/store.h"
 
 #include "core/api/api.h"
+#include "core/base/message.h"
 #include "schema/definitions.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* A chunk spills into overflow pages and wastes about an eighth of a page: 8 KiB keeps that under 2%. */
@@ -122,17 +124,35 @@ bool store_commit(struct store *store) {
     return database_script(&store->database, "COMMIT; BEGIN");
 }
 
-void store_sync(struct store *store) {
-    sqlite3_file *log = NULL;
-    sqlite3_file_control(store->database.db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
-    if (log && log->pMethods && log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK)
-        error_set(&store->database.error, "%s: %s", store->database.path, strerror(errno));
+bool store_shrink_log(struct store *store) {
+    database_script(&store->database, "COMMIT");
+    sqlite3_busy_timeout(store->database.db, 0);
+    int result = sqlite3_wal_checkpoint_v2(store->database.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(store->database.db, DATABASE_PATIENCE_MS);
+    database_script(&store->database, "BEGIN");
+    return result != SQLITE_BUSY;
 }
 
-void store_shrink_log(struct store *store) {
-    database_script(&store->database, "COMMIT");
-    sqlite3_wal_checkpoint_v2(store->database.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    database_script(&store->database, "BEGIN");
+void store_limit_log(struct store *store, uint64_t bytes) {
+    sqlite3_wal_autocheckpoint(store->database.db, (int)MIN(LOG_PAGES, bytes / PAGE_SIZE));
+}
+
+static sqlite3_file *log_of(const struct store *store) {
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(store->database.db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    return log && log->pMethods ? log : NULL;
+}
+
+uint64_t store_log_size(struct store *store) {
+    sqlite3_file *log = log_of(store);
+    sqlite3_int64 size = 0;
+    return log && log->pMethods->xFileSize(log, &size) == SQLITE_OK ? size : 0;
+}
+
+void store_sync(struct store *store) {
+    sqlite3_file *log = log_of(store);
+    if (log && log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK)
+        error_set(&store->database.error, "%s: %s", store->database.path, strerror(errno));
 }
 
 bool store_pack(const char *path, const char *to, int page_size, struct error *error) {
@@ -184,6 +204,12 @@ bool store_close(struct store *store, struct error *error) {
 uint64_t store_size(struct store *store) {
     return database_integer(&store->database, DATABASE_QUERY(&store->database, "PRAGMA page_count"), 0) *
            PAGE_SIZE;
+}
+
+uint64_t store_used(struct store *store) {
+    return store_size(store) -
+           database_integer(&store->database, DATABASE_QUERY(&store->database, "PRAGMA freelist_count"), 0) *
+               PAGE_SIZE;
 }
 
 void store_set(struct store *store, const char *key, struct value value) {
@@ -312,17 +338,34 @@ void store_data(struct store *store, const struct data *data, const struct hash 
                                   COUNT_OF(row), 1 << 7));
 }
 
-void store_drop_unused_chunks(struct store *store) {
+/* Two chunks that share the key only keep each other. */
+static uint64_t key_of_chunk(const void *hash) {
+    struct hash aligned;
+    return ((struct hash *)memcpy(&aligned, hash, sizeof aligned))->low | 1;
+}
+
+void store_spare_chunks(struct table *spared, const void *hashes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!table_put(spared, key_of_chunk((const char *)hashes + i * sizeof(struct hash)), spared))
+            message_out_of_memory();
+}
+
+void store_drop_unused_chunks(struct store *store, struct table *spared) {
     struct database *database = &store->database;
-    database_script(database, "CREATE TEMP TABLE used (hash BLOB PRIMARY KEY) WITHOUT ROWID");
-    sqlite3_stmt *payloads = DATABASE_QUERY(database, "SELECT hashes FROM t_data");
-    while (database_step(database, payloads)) {
-        struct value hashes = database_column(payloads, 0);
-        for (size_t at = 0; at + sizeof(struct hash) <= value_size(&hashes); at += sizeof(struct hash)) {
-            struct value hash = value_bytes(hashes.bytes + at, sizeof(struct hash));
-            database_run(database,
-                         database_prepare(database, "INSERT OR IGNORE INTO used VALUES (?)", &hash, 1, 1));
-        }
+    struct buffer unused = {0};
+    for (sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT hashes FROM t_data");
+         database_step(database, row);) {
+        struct value hashes = database_column(row, 0);
+        store_spare_chunks(spared, hashes.bytes, value_size(&hashes) / sizeof(struct hash));
     }
-    database_script(database, "DELETE FROM t_chunk WHERE hash NOT IN used; DROP TABLE used");
+    for (sqlite3_stmt *row = DATABASE_QUERY(database, "SELECT id, hash FROM t_chunk ORDER BY hash");
+         database_step(database, row);) {
+        struct value id = database_column(row, 0), hash = database_column(row, 1);
+        if (value_size(&hash) != sizeof(struct hash) || !table_get(spared, key_of_chunk(hash.bytes)))
+            buffer_append(&unused, &id.number, sizeof id.number);
+    }
+    BUFFER_EACH (const uint64_t, id, &unused)
+        database_run(database, DATABASE_SQL(database, "DELETE FROM t_chunk WHERE id = ?", value_number(*id)));
+    buffer_free(&unused);
+    table_free(spared, NULL);
 }

@@ -33,8 +33,13 @@ bool store_commit(struct store *store);
 /* Makes what was committed safe from a power cut. */
 void store_sync(struct store *store);
 
-/* Folds what was committed from the log into the file, and gives the log's space back. */
-void store_shrink_log(struct store *store);
+/* Folds what was committed from the log into the file, and gives the log's space back. False if a reader is
+ * in the way. */
+bool store_shrink_log(struct store *store);
+
+/* Has the log folded in by the time that it holds this much. */
+void store_limit_log(struct store *store, uint64_t bytes);
+uint64_t store_log_size(struct store *store);
 
 /* Writes the closed trace at `path` to `to`, an empty file, with nothing left of what was deleted from it. A
  * `page_size` of 0 is the usual one. */
@@ -48,6 +53,9 @@ bool store_close(struct store *store, struct error *error);
 
 /* The size that the file would have if it were closed now, but for batched rows. */
 uint64_t store_size(struct store *store);
+
+/* The same, less the pages that are free for new rows. */
+uint64_t store_used(struct store *store);
 
 /* A key of t_session. VALUE_NULL removes it. */
 void store_set(struct store *store, const char *key, struct value value);
@@ -76,5 +84,6 @@ void store_chunk(struct store *store, struct hash hash, const void *bytes, size_
 /* Replaces any payload with the same call, role and index. */
 void store_data(struct store *store, const struct data *data, const struct hash *hashes);
 
-/* Removes the chunks that no payload names. */
-void store_drop_unused_chunks(struct store *store);
+/* Removes the chunks that no payload names, but for those that were added to `spared`, which it frees. */
+void store_spare_chunks(struct table *spared, const void *hashes, size_t count);
+void store_drop_unused_chunks(struct store *store, struct table *spared);

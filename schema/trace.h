@@ -48,6 +48,11 @@ char *trace_text(struct trace *trace, const char *key);
  */
 bool trace_stopped_early(struct trace *trace);
 
+/* The call of the checkpoint at which it starts, or 0. The calls before that only make the objects. */
+static inline uint64_t trace_checkpoint(struct trace *trace) {
+    return trace_integer(trace, "checkpoint", 0);
+}
+
 /* The enum option_flag bits that it was recorded with. */
 unsigned trace_options(struct trace *trace);
 

@@ -15,7 +15,8 @@ SELECT max(iif(key = 'command', value, NULL)) AS command,
        max(iif(key = 'end_ns', value, NULL)) AS end_ns,
        max(iif(key = 'start_unix_ns', value, NULL)) AS start_unix_ns,
        max(iif(key = 'environment', value, NULL)) AS environment,
-       max(iif(key = 'derived', value, NULL)) AS derived
+       max(iif(key = 'derived', value, NULL)) AS derived,
+       max(iif(key = 'checkpoint', value, NULL)) AS checkpoint
 FROM t_session;
 
 CREATE VIEW devices AS
@@ -49,7 +50,7 @@ SELECT c.id, c.thread, f.name AS function,
        coalesce((SELECT name FROM t_status WHERE code = c.status), CAST(c.status AS TEXT)) AS status,
        c.start AS start_ns, c.start + c.duration AS end_ns, a.site
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_function f ON f.id = a.function
-WHERE f.name NOT IN ('callback', 'completed');
+WHERE f.name NOT IN ('callback', 'completed', 'checkpoint');
 
 CREATE VIEW enqueues AS
 SELECT c.id AS call_id, a.queue, (SELECT device FROM t_queue WHERE id = a.queue) AS device,

@@ -67,8 +67,9 @@ struct judgement {
     char *stand_in_for; /* the recorded device, or NULL */
     struct waivers waivers;
     struct remarks waived, unused_waivers;
-    bool is_waived;   /* a waiver covers the crash, the hang or the lack of a verdict */
-    uint64_t unbuilt; /* programs that launch nothing */
+    bool is_waived;      /* a waiver covers the crash, the hang or the lack of a verdict */
+    uint64_t checkpoint; /* at which the trace starts, or 0 */
+    uint64_t unbuilt;    /* programs that launch nothing */
 
     bool is_diff;
     struct parting parting;

@@ -54,7 +54,8 @@ static void take_turn(struct pass *pass, const struct turn *turn) {
 /* Returns whether the program polls. */
 static bool run_pass(struct findings *findings, struct trace *trace, const struct lint_request *request,
                      bool ignores_polls) {
-    struct pass pass = {{trace, findings, request, .first_gap = lookup_gap_after(trace, 0)},
+    struct pass pass = {{trace, findings, request, .checkpoint = trace_checkpoint(trace),
+                         .first_gap = lookup_gap_after(trace, 0)},
                         .count = ignores_polls ? RULES_OF_ORDER : COUNT_OF(RULES)};
     struct linting *lint = &pass.lint;
     char *ended = trace_text(trace, "ended"), *derived = trace_text(trace, "derived");
@@ -95,6 +96,9 @@ static void list_unchecked(struct remarks *unchecked, struct trace *trace) {
         DATABASE_QUERY(database, "SELECT call_id, 'not recorded: ' || ifnull(reason, 'a gap') FROM gaps");
     while (database_step(database, row))
         remarks_add(unchecked, (const char *)sqlite3_column_text(row, 1), sqlite3_column_int64(row, 0));
+    if (trace_checkpoint(trace))
+        remarks_add(unchecked, "all before the checkpoint at which the trace starts",
+                    trace_checkpoint(trace));
     if (trace->format < 2)
         remarks_add(unchecked, "changes to host memory: a trace of format 1 does not show them", 0);
     else if (trace_options(trace) & OPTION_NO_DATA)

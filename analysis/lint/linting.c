@@ -45,6 +45,8 @@ static void involve(struct linting *lint, uint64_t call, struct finding *finding
 }
 
 struct finding *linting_report(struct linting *lint, const struct occurrence *o) {
+    if (o->at.call < lint->checkpoint)
+        return NULL;
     bool rests_on_poll = linting_order(lint)->ignores_polls;
     bool is_doubtful = o->severity == SEVERITY_ERROR && lint->walk.walk.call.id > lint->first_gap;
     enum severity severity = is_doubtful ? SEVERITY_WARNING : o->severity;

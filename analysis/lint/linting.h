@@ -17,6 +17,7 @@ struct linting {
     const struct lint_request *request;
     struct byte_walk walk;
     struct references references; /* as the turn's call found them */
+    uint64_t checkpoint;          /* what came before it is not known, and is accused of nothing */
     uint64_t first_gap;           /* past it, commands and waits may be missing, so nothing is certain */
     bool has_polls, has_threads;  /* so far */
     bool is_whole;                /* at the end: the program has exited, and all its calls were seen */

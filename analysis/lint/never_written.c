@@ -73,7 +73,7 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
     const struct objects *objects = &lint->walk.walk.objects;
     const struct memory *created =
         memory_created_by(call->function) ? objects_memory(objects, call_result(call)) : NULL;
-    if (created && memory_starts_unwritten(created))
+    if (created && memory_starts_unwritten(created) && call->id > lint->checkpoint)
         byte_map_put(&lint->walk.bytes, created->id, (struct span){0, created->size, .value = s});
     if (!turn->runs || !turn->command || call->id > lint->first_gap)
         return;

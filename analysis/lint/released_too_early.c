@@ -18,6 +18,8 @@ static void check_handle(struct state *s, const struct turn *turn, enum api_obje
     const struct release *release = &s->releases[type][id % REMEMBERED];
     if (type <= OBJECT_DEVICE || !id || id == ID_UNKNOWN || table_get(&lint->references.live[type], id))
         return;
+    if (type == OBJECT_EVENT && id < lint->checkpoint)
+        return;
     /* Other objects may keep these alive, and a query may have given them back. So may a command its event.
      */
     enum api_operation operation = turn->call->function->operation;

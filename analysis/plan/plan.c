@@ -73,7 +73,8 @@ static void add_due_waits(struct plan *plan, uint64_t call) {
 static void plan_wait_for_events(struct plan *plan) {
     const struct value *events = call_input(&plan->walk.call, ROLE_WAIT_LIST);
     if (!plan_overlaps(plan)) {
-        add_call(plan, STEP_CALL);
+        if (value_items(events))
+            add_call(plan, STEP_CALL);
         return;
     }
     for (size_t i = 0; i < value_items(events); i++)
@@ -93,7 +94,7 @@ static void plan_query(struct plan *plan) {
 
 /* The driver gets no callback: it would do nothing, and NVIDIA's can deadlock while one is due. */
 static void plan_set_callback(struct plan *plan) {
-    if (plan->walk.call.returned)
+    if (plan->walk.call.returned && call_number(&plan->walk.call, ROLE_SUBJECT) > plan->checkpoint)
         add(plan, STEP_TRACK_EVENT, call_number(&plan->walk.call, ROLE_SUBJECT));
 }
 
@@ -276,8 +277,11 @@ static void plan_memory(struct plan *plan) {
         return;
     struct call *call = &add_call(plan, STEP_CALL)->call;
     plan->fine_grained += memory_is_fine_grained(memory);
-    if (transfer_describe_initial(call, memory, &initial) &&
-        transfer_other_layer_pitch(call, memory, &initial.src)) {
+    if (!transfer_describe_initial(call, memory, &initial))
+        return;
+    if (call->id < plan->checkpoint && !call_payloads_find(&plan->payloads, DATA_INPUT, 0)) {
+        transfer_drop_initial(call, plan->numbers);
+    } else if (transfer_other_layer_pitch(call, memory, &initial.src)) {
         for (int i = 0; i < DESC_COUNT; i++) /* see describe_transfer() */
             plan->numbers[i] =
                 i == DESC_ROW_PITCH ? initial.src.row_pitch : value_item(call_input(call, ROLE_DESC), i);
@@ -301,6 +305,29 @@ static void on_destroy(void *context, const struct memory *memory, uint64_t call
     if (plan->on_destroy && !keeps_memory(plan))
         plan->on_destroy(plan->context, memory->id);
     (void)call;
+}
+
+/* ---- The checkpoint at which a trace starts */
+
+static void plan_checkpoint(struct plan *plan) {
+    EACH_CALL_PAYLOAD (payload, &plan->payloads) {
+        const struct memory *memory = objects_memory(&plan->walk.objects, payload->data.memory);
+        if (memory && memory->root == memory->id && memory->size == payload->data.size)
+            add(plan, STEP_RESTORE, memory->id)->payload = payload;
+    }
+}
+
+/* The commands before it had all ended, and a replay does not have their events. */
+static void drop_earlier_events(struct plan *plan) {
+    const struct value *events = call_input(&plan->walk.call, ROLE_WAIT_LIST);
+    plan->events.size = 0;
+    for (size_t i = 0; i < value_items(events); i++)
+        if (!events->list[i] || events->list[i] > plan->checkpoint)
+            buffer_append(&plan->events, &events->list[i], sizeof *events->list);
+    size_t count = BUFFER_COUNT(&plan->events, uint64_t);
+    if (count < value_items(events))
+        call_set(&plan->walk.call, ROLE_WAIT_LIST,
+                 count ? value_list(BUFFER_ITEMS(&plan->events, uint64_t), count) : VALUE_OF_NULL);
 }
 
 /* ---- The walk */
@@ -335,6 +362,7 @@ static void plan_call(struct plan *plan) {
         [API_clSetEventCallback] = plan_set_callback,
         [API_callback] = plan_notice,
         [API_completed] = plan_notice,
+        [API_checkpoint] = plan_checkpoint,
         [API_clCreateKernelsInProgram] = plan_kernels,
         [API_clReleaseCommandQueue] = plan_release_queue,
         [API_clReleaseMemObject] = plan_release_memory,
@@ -344,6 +372,8 @@ static void plan_call(struct plan *plan) {
     bool frees_no_allocation =
         function->operation == OP_FREE && call_input(call, ROLE_OBJECTS)->tag == VALUE_OPAQUE;
     order_add(&plan->order, &plan->walk.objects, call, plan->walk.overlap);
+    if (plan->checkpoint)
+        drop_earlier_events(plan);
     if (is_omitted(plan, call))
         return;
     if (function->operation == OP_QUERY)
@@ -364,8 +394,11 @@ static void plan_call(struct plan *plan) {
 
 void plan_start(struct plan *plan, struct trace *trace, const struct changes *changes,
                 const struct plan_cut *cut) {
-    *plan =
-        (struct plan){.is_at_call = true, .changes = changes, .cut = cut, .gap = lookup_gap_after(trace, 0)};
+    *plan = (struct plan){.is_at_call = true,
+                          .changes = changes,
+                          .cut = cut,
+                          .gap = lookup_gap_after(trace, 0),
+                          .checkpoint = trace_checkpoint(trace)};
     walk_start_ahead(&plan->walk, trace);
     walk_as_run(&plan->walk, (uint64_t[OVERTAKEN_FENCES]){plan->gap, cut ? cut->before : 0});
     plan->walk.objects.on_destroy = on_destroy;
@@ -401,7 +434,8 @@ bool plan_next(struct plan *plan) {
         advance(plan);
     if ((plan->is_at_call = !plan->steps.size && !plan->has_ended))
         plan_call(plan);
-    if (plan->steps.failed || plan->waits.failed || plan->kept_queues.failed || order_failed(&plan->order))
+    if (plan->steps.failed || plan->waits.failed || plan->kept_queues.failed || plan->events.failed ||
+        order_failed(&plan->order))
         error_set(&database->error, "%s: out of memory", database->path);
     return (plan->is_at_call || plan->steps.size) && !error_is_set(&database->error);
 }
@@ -437,5 +471,6 @@ void plan_free(struct plan *plan) {
     buffer_free(&plan->waits);
     buffer_free(&plan->kept_queues);
     buffer_free(&plan->argument_bytes);
+    buffer_free(&plan->events);
     table_free(&plan->omitted_programs, NULL);
 }

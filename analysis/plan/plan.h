@@ -19,7 +19,8 @@ enum step_kind {
     STEP_WAIT_FOR_EVENT, /* for event `id`, which may end in an error */
     STEP_FINISH,         /* queue `id` */
     STEP_STORE,          /* the host writes `payload` to `region` of a fine-grained allocation */
-    STEP_CHECK           /* the host finds `payload` there */
+    STEP_CHECK,          /* the host finds `payload` there */
+    STEP_RESTORE         /* an object gets all its contents from `payload`, as a checkpoint found them */
 };
 
 struct step {
@@ -59,8 +60,8 @@ struct plan {
     const struct changes *changes;
     const struct plan_cut *cut;
     struct effects effects;
-    struct buffer waits, kept_queues, argument_bytes;
-    uint64_t gap, fine_grained;
+    struct buffer waits, kept_queues, argument_bytes, events;
+    uint64_t gap, checkpoint, fine_grained;
     uint64_t numbers[DESC_COUNT];
     bool has_ended;
 };

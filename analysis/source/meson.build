@@ -4,6 +4,10 @@ foreach version : range(14, 30)
   clang_prefixes = ['/usr/lib/llvm-@0@'.format(version)] + clang_prefixes
 endforeach
 
+if get_option('clang_prefix') != ''
+  clang_prefixes = [get_option('clang_prefix')]
+endif
+
 fs = import('fs')
 libclang = disabler()
 foreach prefix : clang_prefixes

@@ -49,3 +49,26 @@ void call_free_kept(struct kept_call *kept) {
     buffer_free(&kept->encoded);
     buffer_free(&kept->lists);
 }
+
+static void add_name(struct buffer *out, enum api_object type, uint64_t id) {
+    if (id && id != ID_UNKNOWN && type < OBJECT_COUNT)
+        buffer_append(out, &(struct object_name){type, id}, sizeof(struct object_name));
+}
+
+void call_named_objects(const struct call *call, struct buffer *out) {
+    for (int i = 0; i < call->function->count; i++) {
+        const struct api_parameter *parameter = &call->function->parameters[i];
+        const struct value *value = &call->inputs[i];
+        enum api_kind kind = parameter->kind;
+        bool has_pointers = kind == KIND_POINTER || kind == KIND_POINTERS || kind == KIND_EXEC_INFO;
+        if (kind == KIND_HANDLE)
+            add_name(out, parameter->object, value_as_number(value));
+        else if (kind == KIND_ARGUMENT)
+            add_name(out, value_item(value, 0), value_item(value, 1));
+        else if (kind == KIND_IMAGE_DESC)
+            add_name(out, OBJECT_MEMORY, value_item(value, DESC_MEMORY));
+        for (size_t at = 0; (has_pointers || kind == KIND_HANDLES) && at < value_items(value);
+             at += 1 + has_pointers)
+            add_name(out, has_pointers ? OBJECT_MEMORY : parameter->object, value->list[at]);
+    }
+}

@@ -60,7 +60,8 @@ static inline uint64_t call_queue_properties(const struct call *call) {
 
 /* Whether the program made the call. The others are the recorder's notes of when it learned something. */
 static inline bool call_is_programs(const struct call *call) {
-    return call->function->id != API_callback && call->function->id != API_completed;
+    enum api_id id = call->function->id;
+    return id != API_callback && id != API_completed && id != API_checkpoint;
 }
 
 /* Whether the driver took the call on: it succeeded, or it never returned. */
@@ -76,6 +77,14 @@ static inline void call_copy(struct call *to, const struct call *from) {
 
 /* The event that a query showed to have ended, or 0. */
 uint64_t call_shows_ended(const struct call *call);
+
+struct object_name {
+    enum api_object type;
+    uint64_t id;
+};
+
+/* Appends a struct object_name for each object or allocation that one of the arguments names. */
+void call_named_objects(const struct call *call, struct buffer *out);
 
 /* Changes an argument, if the function has it. The length of a list of handles or sizes changes with it. */
 void call_set(struct call *call, enum api_role role, struct value value);

@@ -38,7 +38,7 @@ struct timing {
 
 enum data_role {
     DATA_INPUT,    /* host bytes that the call handed over; `index` counts the binaries of a program */
-    DATA_STORE,    /* what the host wrote to fine-grained memory before the call */
+    DATA_STORE,    /* what the host wrote to fine-grained memory before the call; what a checkpoint found */
     DATA_RESULT,   /* what a read or a read map gave */
     DATA_MAPPED,   /* what a write map gave, which the program may or may not have looked at */
     DATA_SHARED,   /* what fine-grained memory held when the call returned; `index` is the memory */
@@ -58,6 +58,10 @@ struct data {
 static inline bool data_is_output(uint64_t role) {
     return role >= DATA_RESULT;
 }
+
+/* The `objects` of a checkpoint that was not taken at a quiet moment. Any other is followed by that many
+ * payloads, unless the layer had to give it up. */
+#define CHECKPOINT_NOT_QUIET UINT64_MAX
 
 /* New memory is filled with one of these, to tell which bytes nothing wrote. Repeated, the first makes a huge
  * number of any floating-point type, which shows in every sum, and the second a tiny one, which adding to it

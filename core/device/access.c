@@ -8,6 +8,13 @@
 
 static const size_t ORIGIN[3];
 
+cl_command_queue access_new_queue(const cl_icd_dispatch *cl, cl_context context, cl_device_id device) {
+    cl_device_id devices[64] = {device};
+    if (!device)
+        cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+    return cl->clCreateCommandQueue(context, devices[0], 0, NULL);
+}
+
 static cl_int copy_allocation(const struct access_target *t, void *to, const void *from, size_t size,
                               cl_event after, cl_event *done) {
     if (t->shape->kind == MEMORY_SVM)

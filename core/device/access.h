@@ -10,6 +10,9 @@ struct access_target {
     void *handle; /* the cl_mem, or the allocation's address */
 };
 
+/* An in-order queue for such commands, or NULL. A `device` of NULL means the context's first. */
+cl_command_queue access_new_queue(const cl_icd_dispatch *cl, cl_context context, cl_device_id device);
+
 /* The bytes that the packed contents take. */
 static inline uint64_t access_size(const struct memory *shape) {
     struct region whole = transfer_whole(shape);

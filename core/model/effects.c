@@ -141,7 +141,7 @@ bool effects_of_payload(const struct effects *effects, const struct objects *obj
         const struct memory *memory = objects_memory(objects, data->memory);
         struct region region = region_linear(0, data->offset, data->size);
         if (memory && region_fits(&region, memory->size))
-            *out = effect_on(memory, region, 0);
+            *out = effect_on(memory, memory->kind == MEMORY_IMAGE ? transfer_whole(memory) : region, 0);
     } else if (data->role == DATA_SNAPSHOT) {
         EACH_EFFECT (effect, effects)
             if (effect->index == data->index)

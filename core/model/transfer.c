@@ -109,3 +109,15 @@ bool transfer_describe_initial(const struct call *call, const struct memory *cre
                                 call_number(call, ROLE_SRC_SLICE_PITCH) | value_item(desc, DESC_SLICE_PITCH));
     return region_fits(&out->src, HOST_LIMIT);
 }
+
+void transfer_drop_initial(struct call *call, uint64_t desc[DESC_COUNT]) {
+    for (int i = 0; i < DESC_COUNT; i++)
+        desc[i] =
+            i == DESC_ROW_PITCH || i == DESC_SLICE_PITCH ? 0 : value_item(call_input(call, ROLE_DESC), i);
+    call_set(call, ROLE_DESC, value_list(desc, DESC_COUNT));
+    call_set(call, ROLE_FLAGS,
+             value_number(call_number(call, ROLE_FLAGS) & ~(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)));
+    call_set(call, ROLE_HOST_PTR, VALUE_OF_NULL);
+    call_set(call, ROLE_SRC_ROW_PITCH, value_number(0));
+    call_set(call, ROLE_SRC_SLICE_PITCH, value_number(0));
+}

@@ -19,6 +19,9 @@ bool transfer_describe(const struct call *call, const struct memory *src, const 
 /* The initial contents of the object that the call creates. False if it has none. */
 bool transfer_describe_initial(const struct call *call, const struct memory *created, struct transfer *out);
 
+/* Makes the call create an object that owns its bytes with no initial contents. `desc` must outlive it. */
+void transfer_drop_initial(struct call *call, uint64_t desc[DESC_COUNT]);
+
 /* All of an object. */
 struct region transfer_whole(const struct memory *memory);
 

@@ -25,6 +25,7 @@ const struct option_word option_words[] = {
     {"sources", OPTION_SOURCES, "DIR",
      "build the kernels from the folder that `export --format sources` wrote"},
     {"max_size", OPTION_MAX_SIZE, "N", "stop recording at this size, such as 2G"},
+    {"keep_last", OPTION_KEEP_LAST, "N", "keep only the end of the run, in this size: 4M or more"},
     {"no_data", OPTION_NO_DATA, NULL, "calls and timings only, so no replay"},
     {"no_device_timing", OPTION_NO_DEVICE_TIMING, NULL, "add no events or profiling flags"},
     {"force", OPTION_FORCE, NULL, "overwrite an existing trace"},
@@ -81,9 +82,9 @@ bool options_apply(struct options *options, const char *word, size_t length) {
                 return false;
         } else if (equals) {
             uint64_t size = parse_size(equals + 1, word + length);
-            if (!size)
+            if (size < (known->flags == OPTION_KEEP_LAST ? KEEP_LAST_LEAST : 1))
                 return false;
-            options->max_size = size;
+            *(known->flags == OPTION_KEEP_LAST ? &options->keep_last : &options->max_size) = size;
         }
         options->flags |= known->flags;
         return true;

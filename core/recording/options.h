@@ -24,12 +24,15 @@ enum option_flag {
     OPTION_FORCE = 1 << 14,
     OPTION_WATCH_HOST_MEMORY = 1 << 15,
     OPTION_STACKS = 1 << 16,
-    OPTION_SOURCES = 1 << 17
+    OPTION_SOURCES = 1 << 17,
+    OPTION_KEEP_LAST = 1 << 18
 };
+
+#define KEEP_LAST_LEAST ((uint64_t)4 << 20)
 
 struct options {
     unsigned flags;
-    uint64_t max_size;  /* bytes, or 0 */
+    uint64_t max_size, keep_last; /* bytes, or 0 */
     char sources[1024]; /* a folder. In the word, %XX stands for any byte, such as a blank or a comma. */
 };
 

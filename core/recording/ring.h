@@ -11,7 +11,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define RING_SIZE ((size_t)16 << 20) /* or a smaller power of two, under a limit on file size */
+#define RING_SIZE                                                                            \
+    ((size_t)16 << 20) /* or a smaller power of two, under keep_last or a limit on file size \
+                        */
 #define RING_MIN_SIZE ((size_t)256 << 10)
 #define RING_CONTROL_SIZE ((size_t)64 << 10)
 #define RING_MAX_BODY ((size_t)96 << 10)
@@ -20,6 +22,8 @@
  */
 #define RING_CALL_BITS 38
 #define RING_POSITION_MASK (((uint32_t)8 << (64 - RING_CALL_BITS)) - 1)
+
+#define RING_NAME "cltape"
 
 /* The descriptors that the writer starts with. */
 enum { RING_MEMORY_FD = 3 };
@@ -52,6 +56,11 @@ struct ring {
     _Atomic uint32_t crowded;              /* a thread waits for room */
     _Atomic uint32_t closing;              /* the program is exiting, with `exit_status` */
     _Atomic uint32_t layer_stopped;        /* enum ring_stop */
+    /* Checkpoints count from 1. The writer wants the first to be taken at a quiet moment, and the second at
+     * once. */
+    _Atomic uint32_t checkpoint_due, checkpoint_overdue;
+    _Atomic uint32_t
+        saving; /* futex: `cltape save` sets it, and the writer clears it once the file is up to date */
     int exit_status;
     int pid;
     bool stopped_early;

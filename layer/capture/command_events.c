@@ -114,6 +114,19 @@ void command_events_collect_old(int64_t now) {
             collect(lane);
 }
 
+bool command_events_any(void) {
+    const struct lane *lane = lanes;
+    while (lane && !lane->count)
+        lane = lane->next;
+    return lane;
+}
+
+void command_events_flush(void) {
+    for (const struct lane *lane = lanes; lane; lane = lane->next)
+        if (lane->count && lane->queue->id == lane->queue_id && lane->queue->references > 0)
+            layer.cl->clFlush(lane->queue->handle);
+}
+
 void command_events_wait_for(struct invocation *invocation, cl_event event) {
     uint64_t *count = invocation_length(invocation, ROLE_WAIT_LIST);
     const cl_event *given = invocation_pointer(invocation, ROLE_WAIT_LIST);
@@ -130,8 +143,8 @@ void command_events_wait_for(struct invocation *invocation, cl_event event) {
 }
 
 static bool timed(const struct invocation *invocation) {
-    return !layer_wants(OPTION_NO_DEVICE_TIMING) && invocation->queue && invocation->queue->queue.device &&
-           layer.phase == PHASE_RECORDING;
+    return (!layer_wants(OPTION_NO_DEVICE_TIMING) || layer_wants(OPTION_KEEP_LAST)) && invocation->queue &&
+           invocation->queue->queue.device && layer.phase == PHASE_RECORDING;
 }
 
 void command_events_before(struct invocation *invocation) {

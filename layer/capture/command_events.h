@@ -22,6 +22,12 @@ void command_events_collect_old(int64_t now);
 /* The same for the last time, from outside the layer: the driver may be about to go. */
 void command_events_collect_last(void);
 
+/* Whether any command has not been seen to end. Under no_device_timing that is known only with keep_last. */
+bool command_events_any(void);
+
+/* Flushes the queues that have such commands. No other thread may be inside a call. */
+void command_events_flush(void);
+
 /* A reference of the layer's own to an event, which the program's queries do not count. */
 void command_events_hold(cl_event event);
 void command_events_let_go(cl_event event);

@@ -204,6 +204,13 @@ bool fine_grained_busy_at(const void *address) {
     return busy;
 }
 
+void fine_grained_forget_contents(const struct object *allocation) {
+    pthread_mutex_lock(&lock);
+    memset(allocation->memory.fine_grained->hashes, 0,
+           chunk_count(allocation->memory.shape.size) * sizeof(struct hash));
+    pthread_mutex_unlock(&lock);
+}
+
 void fine_grained_forget(void) {
     pthread_mutex_init(&lock, NULL);
     live = 0;

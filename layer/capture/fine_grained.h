@@ -30,4 +30,7 @@ struct object *fine_grained_next_pointed_to(uint64_t *cursor);
 /* Whether a command that has not ended may write at this address. */
 bool fine_grained_busy_at(const void *address);
 
+/* All of the allocation is stored again before its next use. */
+void fine_grained_forget_contents(const struct object *allocation);
+
 void fine_grained_forget(void);

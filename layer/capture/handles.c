@@ -53,6 +53,13 @@ struct object *handles_add(void *handle, enum api_object type, uint64_t id) {
     return object;
 }
 
+void handles_list(enum api_object type, struct buffer *out) {
+    for (size_t i = 0; i < COUNT_OF(buckets); i++)
+        for (struct object *object = buckets[i]; object; object = object->next)
+            if (object->type == type && object->references > 0)
+                buffer_append(out, &object, sizeof object);
+}
+
 void handles_forget(void) {
     for (size_t i = 0; last_ids[OBJECT_PLATFORM] && i < COUNT_OF(buckets); i++)
         buckets[i] = NULL;

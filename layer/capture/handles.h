@@ -33,7 +33,9 @@ struct object {
         struct {
             struct memory shape;
             cl_context context;
-            struct object *allocation;         /* that holds its bytes: itself, one beneath it, or NULL */
+            struct object *root;       /* that owns its bytes */
+            _Atomic bool was_used;     /* of a root: a transfer or an argument has named some of its bytes */
+            struct object *allocation; /* that holds its bytes: itself, one beneath it, or NULL */
             struct fine_grained *fine_grained; /* if it is a fine-grained allocation */
         } memory;
         struct {
@@ -66,6 +68,13 @@ static inline const struct argument *handles_argument(const struct object *kerne
                : NULL;
 }
 
+/* Takes NULL. */
+static inline void handles_note_use(const struct object *memory) {
+    struct object *root = memory ? memory->memory.root : NULL;
+    if (root && root->type == OBJECT_MEMORY && !root->memory.was_used)
+        root->memory.was_used = true;
+}
+
 /* NULL if the handle is not of a known object of this type. */
 struct object *handles_find(const void *handle, enum api_object type);
 
@@ -76,6 +85,9 @@ uint64_t handles_next_id(enum api_object type);
 
 /* A new object with one reference and the rest zeroed. NULL when out of memory. */
 struct object *handles_add(void *handle, enum api_object type, uint64_t id);
+
+/* Appends each object of this type that the program holds to `out`, as a struct object *. */
+void handles_list(enum api_object type, struct buffer *out);
 
 /* In a forked child: drops every object. */
 void handles_forget(void);

@@ -3,6 +3,7 @@
 #include "layer/capture/allocations.h"
 #include "layer/capture/builds.h"
 #include "layer/capture/call_sites.h"
+#include "layer/capture/checkpoints.h"
 #include "layer/capture/command_events.h"
 #include "layer/capture/devices.h"
 #include "layer/capture/edited_sources.h"
@@ -105,5 +106,6 @@ void hooks_forget(void) {
     upload_sources_forget();
     call_sites_forget();
     frames_forget();
+    checkpoints_forget();
     live_model_forget();
 }

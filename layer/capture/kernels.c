@@ -99,7 +99,7 @@ void kernels_argument_set(struct invocation *invocation) {
     } else if (value_item(value, 0) == OBJECT_MEMORY) {
         void *handle;
         memcpy(&handle, given, sizeof handle);
-        *memory = handles_find(handle, OBJECT_MEMORY);
+        handles_note_use(*memory = handles_find(handle, OBJECT_MEMORY));
     } else if (value_size(value) >= sizeof(void *) && fine_grained_any()) {
         fine_grained_find_pointers(value->bytes, value->count);
     }

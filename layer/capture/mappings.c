@@ -50,6 +50,34 @@ bool mappings_hold(const struct object *allocation, const char *pointer) {
     return map;
 }
 
+static const struct open_map *next_of_all(const struct open_map *after) {
+    return (struct open_map *)ranges_next(&maps, 0, UINT64_MAX, (const struct range *)after);
+}
+
+static bool is_whole_write(const struct open_map *map) {
+    const struct memory *shape = &map->memory->memory.shape;
+    return map->flags != CL_MAP_READ && shape->root == shape->id &&
+           region_size(&map->in_object) == shape->size;
+}
+
+bool mappings_are_whole_writes(void) {
+    const struct open_map *map = NULL;
+    pthread_mutex_lock(&lock);
+    while ((map = next_of_all(map)) && is_whole_write(map))
+        continue;
+    pthread_mutex_unlock(&lock);
+    return !map;
+}
+
+bool mappings_any_of(const struct object *memory) {
+    const struct open_map *map = NULL;
+    pthread_mutex_lock(&lock);
+    while ((map = next_of_all(map)) && map->memory != memory)
+        continue;
+    pthread_mutex_unlock(&lock);
+    return map;
+}
+
 void mappings_forget(void) {
     pthread_mutex_init(&lock, NULL);
     maps = (struct ranges){0};

@@ -27,4 +27,10 @@ struct open_map *mappings_take(uint64_t call, const void *pointer);
 /* Whether the pointer lies in an open map of the allocation. */
 bool mappings_hold(const struct object *allocation, const char *pointer);
 
+/* Whether each open map is for writing, and of all of an object that owns its bytes. */
+bool mappings_are_whole_writes(void);
+
+/* Whether this object has an open map. */
+bool mappings_any_of(const struct object *memory);
+
 void mappings_forget(void);

@@ -17,11 +17,9 @@ static void fill(const struct invocation *invocation, const struct object *memor
         channel_gap(invocation->call.id, "fill_new_memory cannot fill what a callback makes");
         return;
     }
-    cl_device_id devices[64] = {invocation_pointer(invocation, ROLE_DEVICE)};
-    if (!devices[0])
-        cl->clGetContextInfo(memory->memory.context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
-    struct access_target target = {cl, cl->clCreateCommandQueue(memory->memory.context, devices[0], 0, NULL),
-                                   &memory->memory.shape, memory->handle};
+    struct access_target target = {
+        cl, access_new_queue(cl, memory->memory.context, invocation_pointer(invocation, ROLE_DEVICE)),
+        &memory->memory.shape, memory->handle};
     if (!target.queue || access_fill(&target, FILL_FIRST) != CL_SUCCESS)
         channel_gap(invocation->call.id, "fill_new_memory could not fill %s",
                     memory_name(target.shape->kind, memory->id).text);
@@ -78,6 +76,8 @@ void memories_created(struct invocation *invocation) {
     memory->memory.allocation = memory_is_allocation(shape) ? memory
                                 : parent                    ? parent->memory.allocation
                                                             : NULL;
+    memory->memory.root = parent ? parent->memory.root : memory;
+    memory->memory.was_used = memory_is_allocation(shape); /* a stored pointer may lead to it */
     if (memory_is_allocation(shape)) {
         if (memory_is_fine_grained(shape))
             fine_grained_created(memory);

@@ -85,7 +85,13 @@ void payloads_take(struct data data, const struct region *region, const void *ba
     payloads_end(&taking, &data);
 }
 
+void payloads_forget_sent(void) {
+    if (madvise(sent, sizeof sent, MADV_DONTNEED) !=
+        0) /* zeroes it without touching each page, unless it is locked */
+        memset(sent, 0, sizeof sent);
+}
+
 void payloads_forget(void) {
-    madvise(sent, sizeof sent, MADV_DONTNEED); /* zeroes it without touching each page */
+    payloads_forget_sent();
     parallel_loop_forget();
 }

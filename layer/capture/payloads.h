@@ -26,4 +26,7 @@ void payloads_end(struct taking *taking, const struct data *data);
 /* All three at once. */
 void payloads_take(struct data data, const struct region *region, const void *base);
 
+/* From here on, every chunk counts as new. */
+void payloads_forget_sent(void);
+
 void payloads_forget(void);

@@ -243,6 +243,10 @@ bool pending_reads_started(const struct object *allocation) {
     return stop_at(item);
 }
 
+bool pending_reads_any(void) {
+    return list.count;
+}
+
 void pending_reads_forget(void) {
     list = (struct list){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .last = &list.first};
 }

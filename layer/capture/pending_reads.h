@@ -47,4 +47,6 @@ bool pending_reads_cancel(uint64_t call, const struct region *region, const void
 /* Whether any command that may write the allocation has begun to run. */
 bool pending_reads_started(const struct object *allocation);
 
+bool pending_reads_any(void);
+
 void pending_reads_forget(void);

@@ -124,6 +124,8 @@ void transfers_before(struct invocation *invocation) {
                            &m->transfer))
         return;
     invocation->state = m;
+    handles_note_use(m->src);
+    handles_note_use(m->dst);
     fine_grained_before_use(invocation, m->src);
     fine_grained_before_use(invocation, m->dst);
     m->host = operation == OP_MAP || (m->dst && (m->src || operation == OP_FILL))

@@ -4,10 +4,12 @@
 #include "layer/capture/arguments.h"
 #include "layer/capture/call_sites.h"
 #include "layer/capture/callbacks.h"
+#include "layer/capture/checkpoints.h"
 #include "layer/capture/clock.h"
 #include "layer/capture/command_events.h"
 #include "layer/capture/hooks.h"
 #include "layer/capture/pending_reads.h"
+#include "layer/capture/quiet_moments.h"
 #include "layer/capture/stacks.h"
 #include "layer/entry/session.h"
 #include "layer/transport/channel.h"
@@ -125,7 +127,14 @@ uint64_t intercept(const struct api_function *function, void *target, uint64_t *
     int error = errno;
     thread.inside = true;
     thread.caller_frame = (uintptr_t)words;
+    bool keeps_last = layer_wants(OPTION_KEEP_LAST);
+    if (keeps_last)
+        quiet_moments_enter();
     uint64_t result = record(function, target, words, site, &error);
+    if (keeps_last) {
+        checkpoints_take_if_due();
+        quiet_moments_leave();
+    }
     thread.inside = false;
     errno = error;
     return result;

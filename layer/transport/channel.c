@@ -213,10 +213,13 @@ static struct ring *make_ring(int *for_writer) {
     struct rlimit limit;
     size_t size = RING_SIZE;
     getrlimit(RLIMIT_FSIZE, &limit);
+    /* The layer may be a whole ring ahead when the writer asks for a checkpoint. */
+    while (layer.options.keep_last && size > layer.options.keep_last / 16)
+        size /= 2;
     while (size + RING_CONTROL_SIZE > limit.rlim_cur && size >= RING_MIN_SIZE)
         size /= 2;
     errno = EFBIG;
-    int fd = size >= RING_MIN_SIZE ? memfd_create("cltape", MFD_CLOEXEC) : -1;
+    int fd = size >= RING_MIN_SIZE ? memfd_create(RING_NAME, MFD_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
     char again[32];
@@ -297,6 +300,11 @@ const char *channel_close(int exit_status) {
         layer_say("%s", ring->farewell);
     check_writer();
     return ring->state == RING_COMPLETE ? ring->path : NULL;
+}
+
+bool channel_wants_checkpoint(uint32_t number, bool at_once) {
+    const struct ring *r = ring;
+    return r && (at_once ? r->checkpoint_overdue : r->checkpoint_due) == number;
 }
 
 void channel_forget(void) {

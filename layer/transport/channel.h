@@ -30,6 +30,9 @@ void channel_note(void *context, enum note note, const struct value *values);
 /* Notes something that the trace cannot hold. */
 void channel_gap(uint64_t call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Whether the writer wants the checkpoint of this number, or if `at_once` can wait for it no longer. */
+bool channel_wants_checkpoint(uint32_t number, bool at_once);
+
 /* Ends the recording, which would lack whatever there was no memory for. Allocates nothing. */
 void channel_out_of_memory(void);
 

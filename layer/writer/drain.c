@@ -2,6 +2,7 @@
 
 #include "core/device/timing.h"
 #include "layer/writer/disk.h"
+#include "layer/writer/symbols.h"
 #include "schema/ingest.h"
 #include "schema/parsing.h"
 
@@ -27,6 +28,7 @@ struct drain {
     struct ring *ring;
     struct store *store;
     struct ingest *ingest;
+    struct window *window; /* under keep_last */
     struct error *why;
     struct table parts; /* struct buffer, by sender */
     uint64_t max_size, calls;
@@ -48,11 +50,22 @@ static void commit(struct drain *d) {
     d->uncommitted = 0;
 }
 
+/* Returns how many bytes of records may be stored before the next look. */
+static int64_t tend_window(struct drain *d) {
+    struct window_needs needs = window_tend(d->window);
+    d->ring->checkpoint_overdue = needs.overdue;
+    d->ring->checkpoint_due = needs.due;
+    if (needs.is_full)
+        error_set(d->why, "the live objects and their programs alone need more room than keep_last gives");
+    return (int64_t)needs.allowance / GROWTH;
+}
+
 /* Stopping short of a limit leaves room to close the trace as one file. */
 static void check_limits(struct drain *d) {
 
     struct rlimit limit;
     commit(d);
+    int64_t most = d->window ? MIN(tend_window(d), COMMIT_EVERY_BYTES) : COMMIT_EVERY_BYTES;
     int64_t size = (int64_t)store_size(d->store), room = INT64_MAX;
     const char *cause = "";
     if (d->max_size) {
@@ -75,7 +88,7 @@ static void check_limits(struct drain *d) {
     }
     if (room <= 0)
         error_set(d->why, "%s", cause);
-    d->allowance = room / GROWTH < COMMIT_EVERY_BYTES ? room / GROWTH + 4096 : COMMIT_EVERY_BYTES;
+    d->allowance = room / GROWTH < most ? room / GROWTH + 4096 : most;
 }
 
 static void free_parts(void *parts) {
@@ -157,6 +170,16 @@ static bool may_wait_for_parser(void *context, int waited_milliseconds) {
     return waited_milliseconds < PARSE_PATIENCE_MS && (!holds_up || d->delay < MOST_DELAY_NS);
 }
 
+/* For `cltape save`: does what otherwise waits for the end. */
+static void bring_up_to_date(struct drain *d) {
+    commit(d);
+    ingest_order(d->ingest);
+    symbols_resolve(d->store);
+    commit(d);
+    d->ring->saving = 0;
+    ring_wake(&d->ring->saving);
+}
+
 static void run(struct drain *d) {
     ingest_parsing(d->ingest)->may_wait = may_wait_for_parser;
     ingest_parsing(d->ingest)->context = d;
@@ -169,6 +192,8 @@ static void run(struct drain *d) {
             continue;
         }
         bool busy = take_some(d);
+        if (ring->saving)
+            bring_up_to_date(d);
         if (d->uncommitted && timing_now() - d->committed_at > COMMIT_EVERY_NS)
             commit(d);
         if (d->committed_at > d->synced_at && timing_now() - d->synced_at > SYNC_EVERY_NS) {
@@ -198,10 +223,14 @@ void drain(struct ring *ring, struct store *store, const struct options *options
                       .max_size = options->max_size,
                       .synced_at = timing_now(),
                       .disk_reserve = disk_reserve(disk_free(store->database.path))};
-    if ((d.ingest = ingest_new(store, !(options->flags & OPTION_NO_DATA))))
+    d.ingest = ingest_new(store, !(options->flags & OPTION_NO_DATA));
+    d.window = options->keep_last ? window_new(store, options->keep_last) : NULL;
+    if (d.ingest && !d.window == !options->keep_last) {
+        ingest_set_window(d.ingest, d.window);
         run(&d);
-    else
+    } else {
         error_set(why, "the writer is out of memory");
+    }
     if (d.ingest) {
         ingest_order(d.ingest);
         commit(&d);
@@ -225,5 +254,6 @@ void drain(struct ring *ring, struct store *store, const struct options *options
         }
     }
     ingest_free(d.ingest);
+    window_free(d.window);
     table_free(&d.parts, free_parts);
 }

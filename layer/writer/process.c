@@ -87,7 +87,8 @@ static void list_options(struct buffer *out, const struct options *options) {
         if (word->flags == OPTION_SOURCES) /* its path is not for others to see */
             buffer_puts(out, "=DIR");
         else if (word->value)
-            buffer_printf(out, "=%" PRIu64, options->max_size);
+            buffer_printf(out, "=%" PRIu64,
+                          word->flags == OPTION_KEEP_LAST ? options->keep_last : options->max_size);
     }
 }
 

@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-struct reference {
-    enum api_object type;
-    uint64_t id;
-};
-
 /* An object, with those that it is made from. */
 struct node {
     bool needed;
@@ -23,7 +18,7 @@ static struct node *node_of(struct needs *needs, enum api_object type, uint64_t 
 
 static void refer(struct node *node, enum api_object type, uint64_t id) {
     if (node && id)
-        buffer_append(&node->references, &(struct reference){type, id}, sizeof(struct reference));
+        buffer_append(&node->references, &(struct object_name){type, id}, sizeof(struct object_name));
 }
 
 void needs_add(struct needs *needs, enum api_object type, uint64_t id) {
@@ -32,9 +27,9 @@ void needs_add(struct needs *needs, enum api_object type, uint64_t id) {
     struct node stack = {0};
     refer(&stack, type, id);
     while (stack.references.size) {
-        stack.references.size -= sizeof(struct reference);
-        struct reference top = BUFFER_ITEMS(
-            &stack.references, struct reference)[BUFFER_COUNT(&stack.references, struct reference)];
+        stack.references.size -= sizeof(struct object_name);
+        struct object_name top = BUFFER_ITEMS(
+            &stack.references, struct object_name)[BUFFER_COUNT(&stack.references, struct object_name)];
         struct node *node = node_of(needs, top.type, top.id);
         if (node && !node->needed) {
             node->needed = true;
@@ -50,13 +45,8 @@ bool needs_has(const struct needs *needs, enum api_object type, uint64_t id) {
 }
 
 static void refer_to_inputs(struct node *node, const struct call *call) {
-    for (int i = 0; i < call->function->count; i++) {
-        const struct api_parameter *parameter = &call->function->parameters[i];
-        if (parameter->kind == KIND_HANDLE)
-            refer(node, parameter->object, value_as_number(&call->inputs[i]));
-        for (size_t at = 0; parameter->kind == KIND_HANDLES && at < value_items(&call->inputs[i]); at++)
-            refer(node, parameter->object, call->inputs[i].list[at]);
-    }
+    if (node)
+        call_named_objects(call, &node->references);
 }
 
 void needs_observe(struct needs *needs, struct trace *trace, const struct call *call) {
@@ -77,8 +67,6 @@ void needs_observe(struct needs *needs, struct trace *trace, const struct call *
         struct node *node = node_of(needs, type, call_result(call));
         if (function->id != API_clCloneKernel)
             refer_to_inputs(node, call);
-        if (type == OBJECT_MEMORY)
-            refer(node, type, memory_parent_of(call));
         for (size_t i = 0; type == OBJECT_CONTEXT && i < value_items(created); i++)
             refer(node, OBJECT_DEVICE, created->list[i]);
         if (function->id == API_clCreateProgramWithBinary)

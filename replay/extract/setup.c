@@ -51,17 +51,10 @@ void setup_session(struct emitter *emitter, const struct selection *selection, s
 
 static void create_memory(struct emitter *emitter, struct call copy, const struct memory *memory) {
     struct call *call = &copy;
-    uint64_t desc[DESC_COUNT], dropped = HOST_FLAGS | (memory->parent ? 0 : CL_MEM_USE_HOST_PTR);
-    call_set(call, ROLE_FLAGS, value_number(call_number(call, ROLE_FLAGS) & ~dropped));
-    if (!memory->parent) {
-        for (int i = 0; i < DESC_COUNT; i++)
-            desc[i] =
-                i == DESC_ROW_PITCH || i == DESC_SLICE_PITCH ? 0 : value_item(call_input(call, ROLE_DESC), i);
-        call_set(call, ROLE_DESC, value_list(desc, DESC_COUNT));
-        call_set(call, ROLE_HOST_PTR, VALUE_OF_NULL);
-        call_set(call, ROLE_SRC_ROW_PITCH, value_number(0));
-        call_set(call, ROLE_SRC_SLICE_PITCH, value_number(0));
-    }
+    uint64_t desc[DESC_COUNT];
+    call_set(call, ROLE_FLAGS, value_number(call_number(call, ROLE_FLAGS) & ~HOST_FLAGS));
+    if (!memory->parent)
+        transfer_drop_initial(call, desc);
     emit_call(emitter, call);
 }
 

@@ -267,6 +267,7 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
         compare_printed(request, trace, replay);
     }
     replay->judgement->unbuilt = first_of(&replay->tested)->report->unbuilt;
+    replay->judgement->checkpoint = first_of(&replay->tested)->report->checkpoint;
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/device/access.h"
 #include "core/device/describe.h"
+#include "replay/run/followed_bytes.h"
 #include "replay/run/guard_zones.h"
 #include "replay/run/invoke.h"
 #include "replay/run/pending_commands.h"
@@ -116,6 +117,26 @@ void memories_create(struct player *player, struct driver_call *current) {
         free(host);
     if (memory)
         fill(player, shape, memory);
+}
+
+void memories_restore(struct player *player, const struct step *step) {
+    const struct memory *shape = objects_memory(&player->plan.walk.objects, step->id);
+    const struct live *memory = player_find(player, OBJECT_MEMORY, step->id);
+    if (!memory || !memory->context)
+        return;
+    struct access_target target = {player->cl, player_own_queue(memory->context), shape, memory->handle};
+    struct region packed = region_linear(0, 0, shape->size);
+    void *bytes = player_alloc(player, shape->size);
+    cl_event done = NULL;
+    if (pointers_unpack(player, player->trace, step->payload, &packed, bytes) &&
+        (access_write(&target, bytes, NULL, &done) != CL_SUCCESS || clFinish(target.queue) != CL_SUCCESS))
+        player_refuse(player, "cannot give %s the contents that it had at the checkpoint",
+                      memory_name(shape->kind, shape->id).text);
+    if (done)
+        clReleaseEvent(done);
+    free(bytes);
+    if (player->settings->followed && player->settings->followed->root.id == shape->id)
+        followed_bytes_look(player, NULL);
 }
 
 static const char *missing_support(const struct player *player, const struct driver_call *current,

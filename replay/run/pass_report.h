@@ -40,7 +40,7 @@ struct pass_report {
     uint64_t failed_build;                       /* the call, if that is why it was refused */
     struct sighting stray_writes[64], first_nan; /* one for each kernel object and argument */
     size_t stray_write_count;
-    uint64_t unchecked_launches, unbuilt;
+    uint64_t unchecked_launches, unbuilt, checkpoint;
     struct driver_identity driver;
     char device[512];
     char stand_in_for[256]; /* the recorded device, if it is not here and nobody chose another */

@@ -5,6 +5,7 @@
 #include "replay/run/fine_grained.h"
 #include "replay/run/followed_bytes.h"
 #include "replay/run/launch_log.h"
+#include "replay/run/memories.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/printed.h"
 #include "replay/run/probe.h"
@@ -71,6 +72,7 @@ static void run_step(struct player *player, const struct step *step) {
         [STEP_FINISH] = finish_queue,
         [STEP_STORE] = fine_grained_store,
         [STEP_CHECK] = fine_grained_take_result,
+        [STEP_RESTORE] = memories_restore,
     };
     RUNNERS[step->kind](player, step);
 }
@@ -161,6 +163,7 @@ void playback_run(const struct pass_settings *settings, const char *results, str
         if (!settings->builds_all)
             plan_omit_unused_programs(&player.plan);
         report->unbuilt = player.plan.omitted_programs.count;
+        report->checkpoint = trace_checkpoint(player.trace);
         player.plan.on_destroy = forget_memory;
         player.plan.context = &player;
         play(&player);

@@ -1,10 +1,12 @@
 """A trace that is packed to be sent, and one that arrives in an archive."""
 
+import bz2
 import getpass
 import gzip
 import io
 import lzma
 import socket
+import subprocess
 import tarfile
 import zipfile
 
@@ -33,8 +35,20 @@ def tarred(member):
     return out.getvalue()
 
 
+def zstd(member):
+    return subprocess.run(["zstd", "-c"], input=member, capture_output=True, check=True).stdout
+
+
 @pytest.mark.parametrize(
-    "ending, pack", [("gz", gzip.compress), ("xz", lzma.compress), ("zip", zipped), ("tar.gz", tarred)]
+    "ending, pack",
+    [
+        ("gz", gzip.compress),
+        ("xz", lzma.compress),
+        ("bz2", bz2.compress),
+        ("zst", zstd),
+        ("zip", zipped),
+        ("tar.gz", tarred),
+    ],
 )
 def test_a_trace_in_an_archive(plain, tmp_path, ending, pack):
     path = tmp_path / f"t.cltape.{ending}"
@@ -78,6 +92,21 @@ def test_a_packed_trace_is_anonymous_and_judges_alike(trace, tmp_path):
     ):
         assert secret.encode() not in packed
     assert_refused("pack", trace, "-o", trace, "--force", naming=trace.name)
+
+
+def test_uploads_that_nothing_sees_are_left_out(trace, tmp_path):
+    record([program("unused_uploads")], trace)
+    cltape("pack", trace, "-o", tmp_path / "packed")
+    for text, stays in [
+        (b"overwritten", False),
+        (b"never given", False),
+        (b"half covered", True),
+        (b"copied on", True),
+    ]:
+        assert text in trace.read_bytes()
+        assert (text in (tmp_path / "packed").read_bytes()) == stays, text
+    assert_match(tmp_path / "packed")
+    assert_caught(tmp_path / "packed")
 
 
 def test_a_program_that_launches_nothing_is_left_out(trace, tmp_path):

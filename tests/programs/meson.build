@@ -20,7 +20,7 @@ test_programs = {
     'command_buffer', 'native_kernel', 'svm_atomics', 'system_svm', 'unknown_extension',
   ],
   'cases': [
-    'packed_pixels', 'typedef_sampler', 'unused_program',
+    'packed_pixels', 'typedef_sampler', 'unused_program', 'unused_uploads',
     'c_export_gap', 'c_export_half_written', 'changed_source_kept', 'early_callback', 'extract_error_norm',
     'fills_disk', 'fixed_uninitialised', 'fourth_lane', 'gated_extract', 'harmless_query', 'has_include',
     'heap_leftovers',
@@ -33,7 +33,7 @@ test_programs = {
   ],
   'special': [
     'cached_binary', 'chain', 'chatter', 'die', 'faults', 'gl_refused', 'newest_loader', 'no_result',
-    'planted', 'fft', 'floats', 'from_file', 'launches', 'mistakes', 'dependences', 'processes', 'random',
+    'planted', 'fft', 'floats', 'from_file', 'long_run', 'launches', 'mistakes', 'dependences', 'processes', 'random',
   ],
 }
 
@@ -54,6 +54,6 @@ executable('loader_reopened', 'ways/loader_reopened.c',
 executable('private_module', 'ways/private_module.c', dependencies: libdl)
 shared_module('module', 'ways/module.c', name_prefix: '',
   include_directories: root, link_with: test_common, dependencies: [opencl, threads, libdl])
-foreach name : ['dawdler', 'miscompiler', 'odd_driver', 'other_tool', 'starver']
+foreach name : ['dawdler', 'flooder', 'miscompiler', 'odd_driver', 'other_tool', 'starver']
   shared_module(name, 'ways' / name + '.c', name_prefix: '', dependencies: [opencl_headers, libdl])
 endforeach

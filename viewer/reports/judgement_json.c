@@ -200,6 +200,7 @@ void judgement_json(struct buffer *text, const struct judgement *judgement) {
     put_remarks(out, "waivers", &outcome->waived, &judgement->waived);
     put_remarks(out, "unused_waivers", &judgement->unused_waivers, NULL);
     json_number(out, "unbuilt_programs", judgement->unbuilt);
+    json_optional(out, "checkpoint", judgement->checkpoint, judgement->checkpoint);
     if (outcome->lists_all)
         put_listed(out, outcome);
     if (outcome->isolated)

@@ -217,6 +217,9 @@ void judgement_text(struct buffer *out, const struct judgement *judgement) {
     put_line(out, "tested:", outcome->devices[TESTED]);
     put_line(out, "tolerance:", buffer_text(&outcome->tolerance));
     put_line(out, "settings:", judgement->waivers.file ? judgement->waivers.file->path : NULL);
+    if (judgement->checkpoint)
+        buffer_printf(out, "%-11sat a checkpoint, call %" PRIu64 "; what came before is not compared\n",
+                      "starts:", judgement->checkpoint);
     put_remarks(out, "adapted:", &judgement->adaptations, SIZE_MAX);
     if (judgement->unbuilt)
         buffer_printf(out, "%-11s%" PRIu64 " program%s that launch%s nothing; --all-builds builds all\n",

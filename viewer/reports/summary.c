@@ -8,11 +8,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static const struct report_column FACTS[] = {
-    {"trace", "Trace", UNIT_TEXT},     {"command", "Command", UNIT_TEXT}, {"host", "Host", UNIT_TEXT},
-    {"pid", NULL, UNIT_COUNT},         {"rank", "Rank", UNIT_COUNT},      {"options", "Options", UNIT_TEXT},
-    {"derived", "Made by", UNIT_TEXT}, {"device", "Device", UNIT_TEXT},   {"ended", NULL, UNIT_TEXT},
-    {"exit_status", NULL, UNIT_COUNT}, {"ending", "Ended", UNIT_TEXT},    {0}};
+static const struct report_column FACTS[] = {{"trace", "Trace", UNIT_TEXT},
+                                             {"command", "Command", UNIT_TEXT},
+                                             {"host", "Host", UNIT_TEXT},
+                                             {"pid", NULL, UNIT_COUNT},
+                                             {"rank", "Rank", UNIT_COUNT},
+                                             {"options", "Options", UNIT_TEXT},
+                                             {"derived", "Made by", UNIT_TEXT},
+                                             {"device", "Device", UNIT_TEXT},
+                                             {"ended", NULL, UNIT_TEXT},
+                                             {"exit_status", NULL, UNIT_COUNT},
+                                             {"ending", "Ended", UNIT_TEXT},
+                                             {"checkpoint", "Starts at the checkpoint of call", UNIT_COUNT},
+                                             {0}};
 
 /* A trace has no end time while its writer runs, nor if that was killed. */
 static const char FACTS_SQL[] =
@@ -22,7 +30,7 @@ static const char FACTS_SQL[] =
     " ended, exit_status,"
     " CASE WHEN ended = 'exit' THEN 'orderly exit'"
     "      WHEN end_ns IS NULL THEN 'not seen: still running, or the recording stopped first'"
-    "      ELSE 'abruptly' END || ifnull(', status ' || exit_status, '') FROM session";
+    "      ELSE 'abruptly' END || ifnull(', status ' || exit_status, ''), checkpoint FROM session";
 
 static const struct report_column TOTALS[] = {
     {"calls", "Calls", UNIT_COUNT},         {"wall_ns", "First to last call", UNIT_TIME},

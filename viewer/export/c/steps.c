@@ -161,7 +161,7 @@ void steps_write(struct main_file *file, const struct step *step) {
         [STEP_IMPOSSIBLE] = refuse,         [STEP_TRACK_EVENT] = write_track,
         [STEP_WAIT] = write_wait,           [STEP_WAIT_FOR_EVENT] = write_wait_for_event,
         [STEP_FINISH] = write_finish,       [STEP_STORE] = transfers_store,
-        [STEP_CHECK] = checks_fine_grained,
+        [STEP_CHECK] = checks_fine_grained, [STEP_RESTORE] = transfers_restore,
     };
     WRITERS[step->kind](file, step);
 }

@@ -81,7 +81,19 @@ void transfers_create(struct main_file *file, struct statement *statement) {
         main_file_line(file, "free(host);");
 }
 
+/* `command` is a call on the queue `own`, up to its events. */
+static void run_on_own_queue(struct main_file *file, const struct memory *memory, const char *command) {
+    main_file_line(file, "{");
+    main_file_line(file, "    cl_command_queue own = clCreateCommandQueue(%s, device, 0, NULL);",
+                   main_file_name(file, OBJECT_CONTEXT, memory->context));
+    main_file_line(file, "    CHECK(%s, 0, NULL, NULL));", command);
+    main_file_line(file, "    CHECK(clFinish(own));");
+    main_file_line(file, "    CHECK(clReleaseCommandQueue(own));");
+    main_file_line(file, "}");
+}
+
 void transfers_allocate(struct main_file *file, struct statement *statement) {
+    struct buffer fill = {0};
 
     const struct memory *memory = objects_memory(main_file_objects(file), call_result(&statement->call));
 
@@ -96,15 +108,11 @@ void transfers_allocate(struct main_file *file, struct statement *statement) {
 
     if (!needs_fill(file, memory))
         return;
-    main_file_line(file, "{");
-    main_file_line(file, "    cl_command_queue filler = clCreateCommandQueue(%s, device, 0, NULL);",
-                   main_file_name(file, OBJECT_CONTEXT, call_number(&statement->call, ROLE_CONTEXT)));
-    main_file_line(file, "    CHECK(%s(filler, %s, &recording.fill, 1, %" PRIu64 ", 0, NULL, NULL));",
-                   memory->kind == MEMORY_SVM ? "clEnqueueSVMMemFill" : "EXTENSION(clEnqueueMemFillINTEL)",
-                   name, memory->size);
-    main_file_line(file, "    CHECK(clFinish(filler));");
-    main_file_line(file, "    CHECK(clReleaseCommandQueue(filler));");
-    main_file_line(file, "}");
+    buffer_printf(&fill, "%s(own, %s, &recording.fill, 1, %" PRIu64,
+                  memory->kind == MEMORY_SVM ? "clEnqueueSVMMemFill" : "EXTENSION(clEnqueueMemFillINTEL)",
+                  name, memory->size);
+    run_on_own_queue(file, memory, buffer_text(&fill));
+    buffer_free(&fill);
 }
 
 void transfers_move(struct main_file *file, struct statement *statement) {
@@ -184,4 +192,28 @@ void transfers_store(struct main_file *file, const struct step *step) {
     main_file_line(file, "%s(%s + %" PRIu64 ", PACKED, \"%s\");", loader(file, region->memory),
                    main_file_name(file, OBJECT_MEMORY, region->memory), region->offset,
                    main_file_data(file, step->payload));
+}
+
+/* Through a new buffer, since the host may have no access to the object. */
+void transfers_restore(struct main_file *file, const struct step *step) {
+    const struct memory *memory = objects_memory(main_file_objects(file), step->id);
+    const char *name = main_file_name(file, OBJECT_MEMORY, memory->id);
+    struct buffer copy = {0};
+    main_file_line(file, "host = allocate(%" PRIu64 ");", memory->size);
+    main_file_line(file, "%s(host, PACKED, \"%s\");", loader(file, memory->id),
+                   main_file_data(file, step->payload));
+    if (memory_is_allocation(memory)) {
+        buffer_printf(&copy, "%s(own, CL_TRUE, %s, host, %" PRIu64,
+                      memory->kind == MEMORY_SVM ? "clEnqueueSVMMemcpy" : "EXTENSION(clEnqueueMemcpyINTEL)",
+                      name, memory->size);
+        run_on_own_queue(file, memory, buffer_text(&copy));
+    } else if (memory->kind == MEMORY_IMAGE) {
+        main_file_line(
+            file, "write_through_copy(%s, (size_t[]){%" PRIu64 ", %" PRIu64 ", %" PRIu64 "}, %" PRIu64 ");",
+            name, memory->extent[0], memory->extent[1], memory->extent[2], memory->size);
+    } else {
+        main_file_line(file, "write_through_copy(%s, NULL, %" PRIu64 ");", name, memory->size);
+    }
+    main_file_line(file, "free(host);");
+    buffer_free(&copy);
 }

@@ -8,3 +8,6 @@ statement_writer transfers_create, transfers_allocate, transfers_move, transfers
 
 /* Takes a STEP_STORE. */
 void transfers_store(struct main_file *file, const struct step *step);
+
+/* Takes a STEP_RESTORE. */
+void transfers_restore(struct main_file *file, const struct step *step);

@@ -219,3 +219,15 @@ void read_through_copy(cl_command_queue queue, cl_mem object, const size_t *exte
     CHECK(clEnqueueReadBuffer(queue, copy, CL_TRUE, 0, size, host, 0, NULL, NULL));
     CHECK(clReleaseMemObject(copy));
 }
+
+void write_through_copy(cl_mem object, const size_t *extent, size_t size) {
+    cl_context context = NULL;
+    CHECK(clGetMemObjectInfo(object, CL_MEM_CONTEXT, sizeof context, &context, NULL));
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+    cl_mem copy = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, host, NULL);
+    CHECK(extent ? clEnqueueCopyBufferToImage(queue, copy, object, 0, (size_t[3]){0}, extent, 0, NULL, NULL)
+                 : clEnqueueCopyBuffer(queue, copy, object, 0, 0, size, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+    CHECK(clReleaseMemObject(copy));
+    CHECK(clReleaseCommandQueue(queue));
+}

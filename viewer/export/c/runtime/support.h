@@ -81,6 +81,9 @@ void free_with(cl_mem object, void *memory);
 /* Reads into `host` an object that the host may not read. `extent` is NULL for a buffer. */
 void read_through_copy(cl_command_queue queue, cl_mem object, const size_t *extent, size_t size);
 
+/* Gives all of an object the bytes in `host`, whatever the host may do to it. */
+void write_through_copy(cl_mem object, const size_t *extent, size_t size);
+
 /* ---- allocations.c: SVM and USM */
 
 /* Allocations get other addresses than in the recording. From then on relocate() and load_pointers_into()
