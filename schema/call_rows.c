@@ -33,7 +33,8 @@ static void take_row(sqlite3_context *context, int count, sqlite3_value **values
         return;
     struct block *block = rows->filling;
     block->rows[block->count++] = (struct call_row){.id = sqlite3_value_int64(values[0]),
-                                                    .thread = sqlite3_value_int(values[1]),
+                                                    .thread = llabs(sqlite3_value_int(values[1])),
+                                                    .is_implied = sqlite3_value_int(values[1]) < 0,
                                                     .argset = sqlite3_value_int64(values[2]),
                                                     .start = sqlite3_value_int64(values[3]),
                                                     .returned = sqlite3_value_type(values[4]) != SQLITE_NULL,

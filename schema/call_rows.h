@@ -8,7 +8,7 @@ struct call_row {
     int64_t start, duration;
     uint32_t thread;
     int32_t status;
-    bool returned;
+    bool returned, is_implied;
 };
 
 /* Starts at call `first`. NULL on an error, which is the trace's. With `ahead`, a long and finished trace is

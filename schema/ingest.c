@@ -130,7 +130,7 @@ static void store_call(struct ingest *ingest, const struct stream_call *entry) {
     }
     int64_t *row = batch_add(&ingest->store->calls);
     row[0] = (int64_t)call->id;
-    row[1] = call->thread;
+    row[1] = call->is_implied ? -(int64_t)call->thread : call->thread;
     row[2] = (int64_t)argset;
     row[3] = call->start;
     row[4] = call->returned ? call->status : BATCH_NULL;

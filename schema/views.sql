@@ -43,14 +43,14 @@ SELECT (SELECT max(id) FROM t_call), 'the trace was not closed'
 WHERE NOT EXISTS (SELECT 1 FROM t_session WHERE key IN ('cut_short', 'end_ns'));
 
 CREATE VIEW calls AS
-SELECT c.id, c.thread, f.name AS function,
+SELECT c.id, abs(c.thread) AS thread, f.name AS function,
        iif(a.makes_event,
            json_set(coalesce(a.json, (SELECT json FROM t_argset WHERE id = a.json_of)), '$.event', c.id),
            coalesce(a.json, (SELECT json FROM t_argset WHERE id = a.json_of))) AS args,
        coalesce((SELECT name FROM t_status WHERE code = c.status), CAST(c.status AS TEXT)) AS status,
-       c.start AS start_ns, c.start + c.duration AS end_ns, a.site
+       c.start AS start_ns, c.start + c.duration AS end_ns, a.site, c.thread < 0 AS in_command_buffer
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_function f ON f.id = a.function
-WHERE f.name NOT IN ('callback', 'completed', 'checkpoint');
+WHERE f.name NOT IN ('callback', 'completed', 'checkpoint') AND (c.thread >= 0 OR a.queue NOTNULL);
 
 CREATE VIEW enqueues AS
 SELECT c.id AS call_id, a.queue, (SELECT device FROM t_queue WHERE id = a.queue) AS device,

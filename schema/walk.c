@@ -157,6 +157,7 @@ bool walk_next(struct walk *walk) {
     call->site = argset->site;
     call->start = row->start;
     call->returned = row->returned;
+    call->is_implied = row->is_implied;
     call->status = row->status;
     call->end = (int64_t)((uint64_t)row->start + row->duration);
     walk->overlap = row->overlap;

@@ -28,7 +28,7 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
     struct state *s = state;
     const struct call *call = turn->call;
     bool sets_argument = call->function->operation == OP_SET_ARGUMENT;
-    if (!turn->is_entered || (!sets_argument && !(call->function->flags & API_COMMAND)))
+    if (!turn->is_entered || call->is_implied || (!sets_argument && !(call->function->flags & API_COMMAND)))
         return;
     for (size_t i = 0; !sets_argument && i < s->count; i++)
         report(lint, &s->failures[i], call->id);

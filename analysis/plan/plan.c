@@ -150,7 +150,11 @@ static void describe_launch(struct plan *plan, struct step *step) {
 static bool describe_command(struct plan *plan, struct step *step) {
     const struct call *call = &plan->walk.call;
     enum api_operation operation = call->function->operation;
-    if (plan->cut && table_get(&plan->cut->omitted, call->id)) {
+    if (call->function->id == API_clEnqueueCommandBufferKHR && !plan->keeps_command_buffers) {
+        become_marker(step);
+        if (call_has(call, ROLE_PARTS))
+            call_set(&step->call, ROLE_WAIT_LIST, *call_input(call, ROLE_PARTS));
+    } else if (plan->cut && table_get(&plan->cut->omitted, call->id)) {
         become_marker(step);
     } else if (operation == OP_LAUNCH) {
         describe_launch(plan, step);
@@ -355,6 +359,15 @@ static bool is_omitted(const struct plan *plan, const struct call *call) {
     return table_get(&plan->omitted_programs, program);
 }
 
+/* A command buffer is in a trace twice: as the program's calls, and as the calls that those imply. */
+static bool is_other_form(const struct plan *plan, const struct call *call) {
+    bool is_command = call->function->flags & API_COMMAND;
+    if (call->is_implied)
+        return !call_accepted(call) || (is_command && plan->keeps_command_buffers);
+    return (call->function->flags & API_BUFFERED) && !plan->keeps_command_buffers &&
+           !(is_command && call_accepted(call));
+}
+
 static void plan_call(struct plan *plan) {
     static void (*const BY_FUNCTION[API_COUNT])(struct plan *) = {
         [API_clFinish] = plan_finish_call,
@@ -374,7 +387,7 @@ static void plan_call(struct plan *plan) {
     order_add(&plan->order, &plan->walk.objects, call, plan->walk.overlap);
     if (plan->checkpoint)
         drop_earlier_events(plan);
-    if (is_omitted(plan, call))
+    if (is_omitted(plan, call) || is_other_form(plan, call))
         return;
     if (function->operation == OP_QUERY)
         plan_query(plan);

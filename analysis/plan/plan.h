@@ -54,6 +54,10 @@ struct plan {
     void (*on_destroy)(void *context, uint64_t memory);
     void *context;
 
+    /* A plan has the commands of a command buffer as ordinary ones, unless this is set. It may be cleared at
+     * any time. */
+    bool keeps_command_buffers;
+
     struct table omitted_programs; /* by id: see plan_omit_unused_programs() */
 
     /* The rest is private. */

@@ -26,8 +26,9 @@ const char *api_constant_name(int64_t value) {
 }
 
 const char *api_object_name(enum api_object object) {
-    static const char *const NAMES[OBJECT_COUNT] = {"object", "platform", "device",  "context", "queue",
-                                                    "memory", "sampler",  "program", "kernel",  "event"};
+    static const char *const NAMES[OBJECT_COUNT] = {"object", "platform", "device",        "context",
+                                                    "queue",  "memory",   "sampler",       "program",
+                                                    "kernel", "event",    "command_buffer"};
     return NAMES[object < OBJECT_COUNT ? object : OBJECT_NONE];
 }
 

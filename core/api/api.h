@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define API_MAX_PARAMETERS 14
+#define API_MAX_PARAMETERS 16
 
 struct value;
 
@@ -39,6 +39,7 @@ enum api_object {
     OBJECT_PROGRAM,
     OBJECT_KERNEL,
     OBJECT_EVENT,
+    OBJECT_COMMAND_BUFFER,
     OBJECT_COUNT
 };
 
@@ -52,23 +53,24 @@ enum api_kind {
     KIND_SIGNED,
     KIND_ENUM,
     KIND_BITS,
-    KIND_HANDLE,     /* an id */
-    KIND_HANDLES,    /* list of ids */
-    KIND_SIZES,      /* list */
-    KIND_STRING,     /* bytes, with no NUL */
-    KIND_STRINGS,    /* bytes, a NUL after each string */
-    KIND_BYTES,      /* bytes */
-    KIND_COLOR,      /* bytes: 16, or 4 for a depth image */
-    KIND_PROPERTIES, /* list of keys and values, with no terminator; a platform is its id */
-    KIND_PARTITION,  /* list, with its terminators */
-    KIND_FORMAT,     /* list: channel order, channel type */
-    KIND_IMAGE_DESC, /* list: enum image_desc_field */
-    KIND_POINTER,    /* list: allocation, offset; opaque for host memory */
-    KIND_POINTERS,   /* list of such pairs; (0, 0) is NULL and (ID_UNKNOWN, 0) host memory */
-    KIND_MAPPING,    /* the id of the map call that gave the pointer */
-    KIND_ARGUMENT,   /* bytes, or a list for a handle: enum api_object, id */
-    KIND_EXEC_INFO,  /* as KIND_POINTERS for a list of pointers, else bytes */
-    KIND_CALLBACK,   /* opaque; the next parameter is its user data */
+    KIND_HANDLE,      /* an id */
+    KIND_HANDLES,     /* list of ids */
+    KIND_SIZES,       /* list */
+    KIND_STRING,      /* bytes, with no NUL */
+    KIND_STRINGS,     /* bytes, a NUL after each string */
+    KIND_BYTES,       /* bytes */
+    KIND_COLOR,       /* bytes: 16, or 4 for a depth image */
+    KIND_PROPERTIES,  /* list of keys and values, with no terminator; a platform is its id */
+    KIND_PARTITION,   /* list, with its terminators */
+    KIND_FORMAT,      /* list: channel order, channel type */
+    KIND_IMAGE_DESC,  /* list: enum image_desc_field */
+    KIND_POINTER,     /* list: allocation, offset; opaque for host memory */
+    KIND_POINTERS,    /* list of such pairs; (0, 0) is NULL and (ID_UNKNOWN, 0) host memory */
+    KIND_MAPPING,     /* the id of the map call that gave the pointer */
+    KIND_ARGUMENT,    /* bytes, or a list for a handle: enum api_object, id */
+    KIND_EXEC_INFO,   /* as KIND_POINTERS for a list of pointers, else bytes */
+    KIND_SYNC_POINTS, /* list */
+    KIND_CALLBACK,    /* opaque; the next parameter is its user data */
     KIND_OPAQUE,
     /* Outputs. Among the inputs they are opaque. */
     KIND_NEW_EVENT,
@@ -120,7 +122,8 @@ enum api_flag {
     API_NATIVE = 1 << 6,    /* runs the program's own code as a command: cannot be replayed */
     API_MARKER = 1 << 7,    /* with no wait list, it waits for all earlier commands of its queue */
     API_BARRIER = 1 << 8,   /* the same, and all later ones wait for it */
-    API_HINT = 1 << 9       /* changes no result */
+    API_HINT = 1 << 9,      /* changes no result */
+    API_BUFFERED = 1 << 10  /* belongs to cl_khr_command_buffer */
 };
 
 enum api_returns { RETURNS_NOTHING, RETURNS_STATUS, RETURNS_HANDLE, RETURNS_POINTER };

@@ -20,6 +20,9 @@ struct call {
     uint64_t id;
     uint32_t thread;
     bool returned;
+    /* The program did not make it: it spells out what a call on a command buffer does. Such commands come
+     * just before their clEnqueueCommandBufferKHR, which ends when they have. */
+    bool is_implied;
     cl_int status;
     int64_t start, end; /* nanoseconds */
     uint64_t site;      /* where the program made it, or 0 */
@@ -58,9 +61,11 @@ static inline uint64_t call_queue_properties(const struct call *call) {
     return properties;
 }
 
-/* Whether the program made the call. The others are the recorder's notes of when it learned something. */
+/* Whether the program made the call, or had it in a command buffer. The others are the recorder's own. */
 static inline bool call_is_programs(const struct call *call) {
     enum api_id id = call->function->id;
+    if (call->is_implied)
+        return (call->function->flags & API_COMMAND) && !(call->returned && call->status);
     return id != API_callback && id != API_completed && id != API_checkpoint;
 }
 

@@ -13,14 +13,15 @@ OBJECTS = {
     "cl_program": "program",
     "cl_kernel": "kernel",
     "cl_event": "event",
+    "cl_command_buffer_khr": "command_buffer",
 }
 # A handle with no role of its own takes its object's name as one.
-DEFAULT_ROLES = {"platform", "device", "context", "queue", "program", "kernel"}
+DEFAULT_ROLES = {"platform", "device", "context", "queue", "program", "kernel", "command_buffer"}
 WIDE_NUMBERS = {"size_t", "cl_ulong"}
 NARROW_NUMBERS = {"cl_uint", "cl_int", "cl_bool", "cl_GLenum", "cl_GLint", "cl_GLuint"}
 KINDS = set(
     "enum sizes strings bytes color properties partition format image_desc pointer pointers mapping "
-    "argument exec_info callback opaque new_event status info".split()
+    "argument exec_info sync_points callback opaque new_event status info".split()
 )
 
 

@@ -289,4 +289,6 @@ void print_call_with_value(struct buffer *out, const struct call *call, const ch
                       call_result(call));
     else
         print_constant(out, call->status);
+    if (call->is_implied)
+        buffer_puts(out, " # implied by a command buffer");
 }

@@ -16,7 +16,7 @@ enum record_type {
 
 struct record_entry {
     uint16_t function;
-    uint16_t unused;
+    uint16_t is_implied;
     uint32_t thread;
     uint64_t site;
     int64_t start;
@@ -70,6 +70,20 @@ static inline bool data_is_output(uint64_t role) {
 #define FILL_SECOND 0x06
 /* A third makes NaNs, which show even where a kernel multiplies what it reads by zero. */
 #define FILL_NAN 0xFF
+
+/* The `configs` of clUpdateMutableCommandsKHR are stored as a list. Each has these fields, and then the index
+ * of each argument that it changes. The calls just before have given the launch's own kernel the new values.
+ */
+enum dispatch_field {
+    DISPATCH_COMMAND, /* the call that recorded the launch */
+    DISPATCH_KERNEL,
+    DISPATCH_DIMENSIONS,
+    DISPATCH_EXEC_INFOS, /* how many */
+    DISPATCH_ARGUMENTS,  /* likewise */
+    DISPATCH_SIZES,      /* the offset, the global size and the local size: for each, whether it is given, and
+                            three numbers */
+    DISPATCH_FIELDS = DISPATCH_SIZES + 3 * 4
+};
 
 /* What the hashes of the host's memory have shown. The numbers are stored in traces. */
 enum host_change {

@@ -164,7 +164,7 @@ static void await_earlier(struct order *order, const struct buffer *list, uint64
 
 /* Fills `awaited` with what the call waits for, on the device or on the host. */
 static void find_awaited(struct order *order, struct queue_order *queue, const struct call *call) {
-    const struct value *events = call_input(call, ROLE_WAIT_LIST);
+    const struct value *events = call_input(call, call_has(call, ROLE_PARTS) ? ROLE_PARTS : ROLE_WAIT_LIST);
     drop_all(&order->awaited);
     if (queue) {
         uint64_t newest = 0;

@@ -67,6 +67,10 @@ void stream_free(struct stream *stream) {
     free(stream);
 }
 
+static bool enqueues(const struct call *call) {
+    return (call->function->flags & API_COMMAND) && !call->is_implied;
+}
+
 static bool enter(struct stream *stream, uint64_t id, const struct record_entry *entry, size_t size) {
     if (size < sizeof *entry || entry->function >= API_COUNT || table_get(&stream->open, id))
         return false;
@@ -81,6 +85,7 @@ static bool enter(struct stream *stream, uint64_t id, const struct record_entry 
     call->thread = entry->thread;
     call->start = entry->start;
     call->returned = false;
+    call->is_implied = entry->is_implied;
     memset(call->outputs, 0, sizeof call->outputs);
     call->site = entry->site;
     open->call.inputs = value_bytes(buffer_text(&open->encoded), open->encoded.size);
@@ -90,7 +95,7 @@ static bool enter(struct stream *stream, uint64_t id, const struct record_entry 
         !table_put(&stream->open, id, open))
         return false;
     stream->spare = NULL;
-    if (call->function->flags & API_COMMAND) {
+    if (enqueues(call)) {
         stream->commands++;
         open->commands_before = stream->open_commands++ ? UINT64_MAX : stream->commands;
     }
@@ -118,14 +123,16 @@ static bool leave(struct stream *stream, const struct record_exit *record, size_
     call->returned = true;
     call->status = (cl_int)record->status;
     call->end = record->end;
-    open->call.overlap = stream->last_call - call->id;
+    /* The commands of a buffer are all entered before the driver gets it, and yet have their order. */
+    open->call.overlap = call->is_implied ? 0 : stream->last_call - call->id;
     open->call.outputs = value_bytes(record + 1, size - sizeof *record);
-    stream->open_commands -= (call->function->flags & API_COMMAND) != 0;
+    stream->open_commands -= enqueues(call);
     bool valid = size == sizeof *record || values_decode(record + 1, size - sizeof *record, call->outputs,
                                                          OUTPUT_COUNT, &stream->lists);
     if (stream->handler->returned)
         stream->handler->returned(stream->context, &open->call);
-    take_effect(stream, &open->call, open->commands_before == stream->commands);
+    take_effect(stream, &open->call,
+                call->is_implied ? stream->open_commands <= 1 : open->commands_before == stream->commands);
     free_call(stream->spare);
     stream->spare = open;
     return valid;

@@ -66,6 +66,15 @@ static struct value handles_of(struct invocation *invocation, const void *from, 
     return list_of(ids, count);
 }
 
+static struct value sync_points_of(struct invocation *invocation, const cl_uint *points, size_t count) {
+    uint64_t *list = count <= MOST_ITEMS && readable_bytes(points, count * sizeof *points)
+                         ? invocation_alloc(invocation, count * 8)
+                         : NULL;
+    for (size_t i = 0; list && i < count; i++)
+        list[i] = points[i];
+    return list_of(list, count);
+}
+
 static struct value properties_of(struct invocation *invocation, const uint64_t *list) {
     size_t count = 0;
     while (count < MOST_PROPERTIES && readable_bytes(list + count, 8) && list[count])
@@ -188,6 +197,8 @@ static struct value pointed_to(struct invocation *invocation, const struct api_p
         if (length > 3 && invocation->call.function->operation == OP_LAUNCH)
             return VALUE_OF_OPAQUE;
         return list_of(copy_words(invocation, pointer, length, 1), length);
+    case KIND_SYNC_POINTS:
+        return sync_points_of(invocation, pointer, length);
     case KIND_STRING:
         return string_of(pointer);
     case KIND_STRINGS:

@@ -3,6 +3,7 @@
  * Objects are never freed, so pointers to them stay valid. */
 #pragma once
 
+#include "core/device/command_buffers.h"
 #include "core/device/timing.h"
 #include "core/model/kernel.h"
 
@@ -52,6 +53,10 @@ struct object {
             struct object *queue;
             cl_event _Atomic stands_for; /* see late_uploads.h */
         } event;
+        struct {
+            struct command_buffer_support support;
+            struct recorded_commands *commands;
+        } command_buffer;
     };
 };
 

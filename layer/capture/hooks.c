@@ -4,6 +4,8 @@
 #include "layer/capture/builds.h"
 #include "layer/capture/call_sites.h"
 #include "layer/capture/checkpoints.h"
+#include "layer/capture/command_buffer_runs.h"
+#include "layer/capture/command_buffers.h"
 #include "layer/capture/command_events.h"
 #include "layer/capture/devices.h"
 #include "layer/capture/edited_sources.h"
@@ -16,27 +18,15 @@
 #include "layer/capture/kernels.h"
 #include "layer/capture/mappings.h"
 #include "layer/capture/memories.h"
+#include "layer/capture/mutable_dispatch.h"
 #include "layer/capture/payloads.h"
 #include "layer/capture/pending_reads.h"
 #include "layer/capture/programs.h"
 #include "layer/capture/queues.h"
+#include "layer/capture/references.h"
 #include "layer/capture/transfers.h"
 #include "layer/capture/upload_sources.h"
 #include "layer/transport/live_model.h"
-
-static void count_reference(struct invocation *invocation) {
-    const struct api_function *function = invocation->call.function;
-    struct object *object = invocation_subject(invocation);
-    int change = function->operation == OP_RETAIN ? 1 : -1;
-    if (!object || atomic_fetch_add(&object->references, change) != -change)
-        return;
-    if (object->type == OBJECT_EVENT) {
-        events_released(object);
-    } else if (object->type == OBJECT_MEMORY) {
-        host_pointers_released(&object->memory.shape);
-        host_mirrors_drop(object->id, true);
-    }
-}
 
 /* By function, where one has hooks of its own, and otherwise by operation. */
 static const struct hooks BY_FUNCTION[API_COUNT] = {
@@ -62,6 +52,11 @@ static const struct hooks BY_FUNCTION[API_COUNT] = {
     [API_clCreateKernelsInProgram] = {NULL, kernels_created},
     [API_clCloneKernel] = {NULL, kernels_created},
     [API_clSetKernelExecInfo] = {NULL, kernels_exec_info_set},
+    [API_clCreateCommandBufferKHR] = {NULL, command_buffers_created},
+    [API_clReleaseCommandBufferKHR] = {command_buffers_before_release, NULL},
+    [API_clEnqueueCommandBufferKHR] = {NULL, command_buffer_runs_after, command_buffer_runs_ahead,
+                                       command_buffer_runs_returned},
+    [API_clUpdateMutableCommandsKHR] = {NULL, mutable_dispatch_after, .ahead = mutable_dispatch_ahead},
     [API_clCreateUserEvent] = {NULL, events_user_created},
     [API_clSetUserEventStatus] = {events_before_set, events_set},
     [API_clGetEventInfo] = {events_before_query, events_queried},
@@ -70,8 +65,8 @@ static const struct hooks BY_FUNCTION[API_COUNT] = {
 
 static const struct hooks BY_OPERATION[OP_COUNT] = {
     [OP_CREATE] = {NULL, memories_created},
-    [OP_RETAIN] = {count_reference, NULL},
-    [OP_RELEASE] = {count_reference, NULL}, /* before: the driver may reuse the handle at once */
+    [OP_RETAIN] = {references_count, NULL},
+    [OP_RELEASE] = {references_count, NULL},
     [OP_BUILD] = {builds_before, builds_after},
     [OP_SET_ARGUMENT] = {NULL, kernels_argument_set},
     [OP_ALLOCATE] = {NULL, memories_created},
@@ -84,7 +79,10 @@ static const struct hooks BY_OPERATION[OP_COUNT] = {
 };
 
 const struct hooks *hooks_of(const struct api_function *function) {
+    static const struct hooks OF_RECORDED_COMMAND = {.after = command_buffers_recorded};
     const struct hooks *own = &BY_FUNCTION[function->id];
+    if (function->positions[ROLE_SYNC_POINTS])
+        return &OF_RECORDED_COMMAND;
     return own->before || own->after ? own : &BY_OPERATION[function->operation];
 }
 

@@ -6,7 +6,9 @@
 /* `before` runs after the entry is recorded, and `after` before the exit is, whether or not the call
  * succeeded. Either may be NULL. */
 struct hooks {
-    hook *before, *after;
+    hook *before, *after; /* the driver's call */
+    hook *ahead,
+        *returned; /* before the call's entry is recorded, and after its exit: for calls that it implies */
 };
 
 const struct hooks *hooks_of(const struct api_function *function);

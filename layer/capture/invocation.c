@@ -41,7 +41,7 @@ void invocation_start(struct invocation *invocation, const struct api_function *
     if (!thread.record.data)
         layer_adopt_thread();
     invocation->call.function = function;
-    invocation->call.returned = false;
+    invocation->call.returned = invocation->call.is_implied = false;
     invocation->call.status = CL_SUCCESS;
     memset(invocation->call.outputs, 0, sizeof invocation->call.outputs);
     /* Field by field: compilers make a slow `rep stos` of one memset. */
@@ -56,7 +56,10 @@ void invocation_start(struct invocation *invocation, const struct api_function *
 
 void invocation_send_entry(struct invocation *invocation, uint64_t site) {
     struct call *call = &invocation->call;
-    struct record_entry entry = {.function = call->function->id, .thread = thread.number, .site = site};
+    struct record_entry entry = {.function = call->function->id,
+                                 .is_implied = call->is_implied,
+                                 .thread = thread.number,
+                                 .site = site};
     entry.start = call->start = clock_now();
     call->id = channel_send_entry(&entry, call->inputs, call->function->count);
 }

@@ -135,12 +135,10 @@ static void add_live(struct table *memories, const struct buffer *objects, const
     }
 }
 
-static void find_effects(const struct invocation *invocation, struct effects *effects) {
-    const struct object *kernel = handles_find(invocation_pointer(invocation, ROLE_KERNEL), OBJECT_KERNEL),
-                        *queue = invocation->queue;
+static void find_effects(const struct object *queue, const struct object *kernel, struct effects *effects) {
     struct buffer allocations = {0};
     struct table memories = {0};
-    if (!kernel || !kernel->description || !queue)
+    if (!kernel->description || !queue)
         return;
     if (kernel->description->reaches_kinds)
         allocations_list(&allocations);
@@ -156,13 +154,26 @@ static struct object *object_of(const struct effect *effect) {
     return (struct object *)((uintptr_t)effect->memory - offsetof(struct object, memory.shape));
 }
 
+static bool watches_memory(void) {
+    return fine_grained_any() || host_pointers_any() || layer_wants(OPTION_WATCH_HOST_MEMORY);
+}
+
+static const struct object *kernel_of(const struct invocation *invocation) {
+    return handles_find(invocation_pointer(invocation, ROLE_KERNEL), OBJECT_KERNEL);
+}
+
 void kernels_before_launch(struct invocation *invocation) {
     invocation->needs_event = layer_wants(OPTION_SNAPSHOTS);
-    if (!fine_grained_any() && !host_pointers_any() && !layer_wants(OPTION_WATCH_HOST_MEMORY))
+    if (watches_memory())
+        kernels_before_run(invocation, kernel_of(invocation));
+}
+
+void kernels_before_run(struct invocation *invocation, const struct object *kernel) {
+    if (!kernel || !watches_memory())
         return;
     struct effects effects = {0};
     struct object *pointed_to;
-    find_effects(invocation, &effects);
+    find_effects(invocation->queue, kernel, &effects);
     EACH_EFFECT (effect, &effects) {
         fine_grained_before_use(invocation, object_of(effect));
         if (effect->access & ACCESS_READ)
@@ -179,11 +190,16 @@ void kernels_before_launch(struct invocation *invocation) {
 
 void kernels_launched(struct invocation *invocation) {
     bool takes_snapshots = layer_wants(OPTION_SNAPSHOTS) && layer_takes_data();
-    if (!invocation->event || !(takes_snapshots || fine_grained_any() || host_pointers_any()))
+    if (takes_snapshots || watches_memory())
+        kernels_running(invocation, kernel_of(invocation), takes_snapshots);
+}
+
+void kernels_running(const struct invocation *invocation, const struct object *kernel, bool takes_snapshots) {
+    if (!kernel || !invocation->event || !(takes_snapshots || watches_memory()))
         return;
     struct effects effects = {0};
     struct object *pointed_to;
-    find_effects(invocation, &effects);
+    find_effects(invocation->queue, kernel, &effects);
     EACH_EFFECT (effect, &effects) {
         if (effect->access & (ACCESS_WRITE | ACCESS_ASSUMED))
             fine_grained_written_by(invocation, object_of(effect));

@@ -2,6 +2,7 @@
  * more words than any function has, serves for all of them, known or not. */
 #include "layer/entry/extensions.h"
 
+#include "layer/capture/command_buffers.h"
 #include "layer/capture/pending_reads.h"
 #include "layer/entry/intercept.h"
 #include "layer/state.h"
@@ -34,7 +35,9 @@ static uint64_t call_unknown(struct extension *extension, const uint64_t *words)
     struct value name = value_text(extension->name);
     bool recorded = invocation_begin_pseudo(&invocation, API_unknown_extension, &name);
     if (recorded && !atomic_exchange(&extension->reported, true) && !api_is_harmless(&name))
-        channel_gap(invocation.call.id, "%s is an extension function that cltape does not know",
+        channel_gap(invocation.call.id,
+                    extension->function ? "%s belongs to a version of its extension that cltape does not know"
+                                        : "%s is an extension function that cltape does not know",
                     extension->name);
     uint64_t result = ((stub)extension->target)(WORDS(INDEX));
     if (recorded) {
@@ -44,10 +47,22 @@ static uint64_t call_unknown(struct extension *extension, const uint64_t *words)
     return result;
 }
 
+/* False for a version of the extension whose signatures are not known. */
+static bool adapt_to_version(const struct api_function *function, uint64_t *words) {
+    bool was_inside = thread.inside;
+    thread.inside = true;
+    struct command_buffer_support support = command_buffers_support_of(function, words);
+    thread.inside = was_inside;
+    if (!support.is_known || (function->id == API_clUpdateMutableCommandsKHR && !support.has_updates))
+        return false;
+    command_buffers_to_newest(support, function, words);
+    return true;
+}
+
 static __attribute__((noinline)) uint64_t call_extension(struct extension *extension, uint64_t *words,
                                                          void *site) {
     const struct api_function *function = extension->function;
-    if (!function)
+    if (!function || ((function->flags & API_BUFFERED) && !adapt_to_version(function, words)))
         return call_unknown(extension, words);
     for (int i = 0; i < function->count; i++) /* the upper half of a 32-bit argument is undefined */
         if (function->parameters[i].kind <= KIND_BITS && function->parameters[i].width == 4)

@@ -6,6 +6,7 @@
 #include "layer/capture/callbacks.h"
 #include "layer/capture/checkpoints.h"
 #include "layer/capture/clock.h"
+#include "layer/capture/command_buffers.h"
 #include "layer/capture/command_events.h"
 #include "layer/capture/hooks.h"
 #include "layer/capture/pending_reads.h"
@@ -21,6 +22,12 @@ static bool fails_with_handle(const struct api_function *function) {
     return function->id == API_clLinkProgram || function->id == API_clCreateContextFromType;
 }
 
+static uint64_t invoke(const struct api_function *function, void *target, const uint64_t *words) {
+    return function->flags & API_BUFFERED
+               ? command_buffers_invoke(command_buffers_support_of(function, words), function, target, words)
+               : function->invoke(target, words);
+}
+
 static void forward(struct invocation *invocation) {
     struct call *call = &invocation->call;
     const struct api_function *function = call->function;
@@ -29,7 +36,7 @@ static void forward(struct invocation *invocation) {
     if (at >= 0 && !invocation->words[at])
         invocation->words[at] = (uintptr_t)&status;
     thread.forwarding = true;
-    invocation->result = function->invoke(invocation->target, invocation->words);
+    invocation->result = invoke(function, invocation->target, invocation->words);
     thread.forwarding = false;
     if (function->returns == RETURNS_STATUS)
         call->status = (cl_int)invocation->result;
@@ -68,7 +75,10 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     invocation.words = words;
     invocation.target = target;
     arguments_capture(&invocation);
-    invocation_send_entry(&invocation, site_of(function, site));
+    call->site = site_of(function, site);
+    if (hooks->ahead)
+        hooks->ahead(&invocation);
+    invocation_send_entry(&invocation, call->site);
 
     thread.call = call->id;
     bool syncs = (function->flags & API_SYNC) || invocation_word(&invocation, ROLE_BLOCKING);
@@ -111,6 +121,8 @@ static uint64_t record(const struct api_function *function, void *target, uint64
     if (invocation.unknown || (function->flags & (API_INTEROP | API_NATIVE)))
         note_gaps(&invocation);
     invocation_send_exit(&invocation);
+    if (hooks->returned)
+        hooks->returned(&invocation);
     return invocation.result;
 }
 
@@ -123,7 +135,7 @@ uint64_t intercept(const struct api_function *function, void *target, uint64_t *
     /* What was hidden stays hidden after recording has stopped, so the hooks still run; records are dropped.
      */
     if (thread.inside || (!recording() && !layer.ever_recorded))
-        return function->invoke(target, words);
+        return invoke(function, target, words);
     int error = errno;
     thread.inside = true;
     thread.caller_frame = (uintptr_t)words;

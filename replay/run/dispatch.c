@@ -1,5 +1,6 @@
 #include "replay/run/dispatch.h"
 
+#include "replay/run/command_buffers.h"
 #include "replay/run/followed_bytes.h"
 #include "replay/run/invoke.h"
 #include "replay/run/launch_checks.h"
@@ -112,6 +113,8 @@ static handler *handler_of(const struct api_function *function) {
         [OP_UNMAP] = transfers_unmap,
         [OP_LAUNCH] = launches_launch,
     };
+    if (function->flags & API_BUFFERED)
+        return command_buffers_call;
     if (BY_FUNCTION[function->id])
         return BY_FUNCTION[function->id];
     if (function->result == OBJECT_MEMORY && !(function->flags & API_INTEROP))
@@ -131,7 +134,8 @@ static handler *handler_of_failed(const struct player *player, const struct driv
         usual != substitutes_hint && (usual != substitutes_portable || function->operation == OP_CREATE);
     return prepared && (is_everywhere || player->report->same_device) && current->target &&
                    !call_has(&current->call, ROLE_SOURCES) &&
-                   !(function->flags & (API_INTEROP | API_NATIVE)) && function->operation != OP_UNMAP
+                   !(function->flags & (API_INTEROP | API_NATIVE | API_BUFFERED)) &&
+                   function->operation != OP_UNMAP
                ? regular
                : NULL;
 }

@@ -31,7 +31,8 @@ struct live *driver_call_context(const struct player *player, const struct call 
     static const struct {
         enum api_role role;
         enum api_object type;
-    } OWNERS[] = {{ROLE_QUEUE, OBJECT_QUEUE},
+    } OWNERS[] = {{ROLE_COMMAND_BUFFER, OBJECT_COMMAND_BUFFER},
+                  {ROLE_QUEUE, OBJECT_QUEUE},
                   {ROLE_KERNEL, OBJECT_KERNEL},
                   {ROLE_PROGRAM, OBJECT_PROGRAM},
                   {ROLE_PARENT, OBJECT_MEMORY}};
@@ -40,7 +41,11 @@ struct live *driver_call_context(const struct player *player, const struct call 
         if (owner)
             return owner->context;
     }
-    return player_find(player, OBJECT_CONTEXT, call_number(call, ROLE_CONTEXT));
+    const struct live *queue =
+        call->function->result == OBJECT_COMMAND_BUFFER
+            ? player_find(player, OBJECT_QUEUE, value_item(call_input(call, ROLE_OBJECTS), 0))
+            : NULL;
+    return queue ? queue->context : player_find(player, OBJECT_CONTEXT, call_number(call, ROLE_CONTEXT));
 }
 
 static void *target_of(const struct player *player, const struct call *call) {
@@ -169,6 +174,8 @@ static bool rebuild(struct player *player, struct driver_call *current, int at) 
     *word = value_as_number(value);
     if (value->tag == VALUE_NULL || kind <= KIND_BITS || kind == KIND_MAPPING)
         return value->tag != VALUE_OPAQUE;
+    if (parameter->role == ROLE_PARTS || parameter->role == ROLE_DISPATCHES || kind == KIND_SYNC_POINTS)
+        return true; /* command_buffers.h sees to these */
     if (kind == KIND_HANDLE)
         return handle_of(player, &current->call, parameter->object, *word, word);
     if (kind >= KIND_NEW_EVENT) {
@@ -194,6 +201,7 @@ void driver_call_start(struct driver_call *current, const struct step *step) {
     current->status = CL_SUCCESS;
     current->event = NULL;
     current->needs_event = false;
+    current->support = (struct command_buffer_support){0};
     current->allocations = (struct buffer){0};
 }
 

@@ -13,6 +13,7 @@ struct driver_call {
     cl_int status;
     cl_event event; /* of a command, if it has one; released after the handler */
     bool needs_event;
+    struct command_buffer_support support; /* of the driver, for a function of that extension */
     struct live *queue;
     size_t scratch_used;
     struct buffer allocations; /* void * */

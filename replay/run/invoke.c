@@ -20,7 +20,7 @@ static void invoke(struct player *player, struct driver_call *current) {
         return;
     }
     player->invoked = is_timed ? timing_now() : player->invoked;
-    current->result = function->invoke(current->target, current->words);
+    current->result = command_buffers_invoke(current->support, function, current->target, current->words);
     player->returned = is_timed ? timing_now() : player->returned;
     if (function->returns == RETURNS_STATUS)
         current->status = (cl_int)current->result;

@@ -30,14 +30,29 @@ void launches_set_argument(struct player *player, struct driver_call *current) {
     invoke_checked(player, current);
 }
 
-static void copy_argument(const struct player *player, cl_kernel to, cl_uint index,
-                          const struct argument *argument) {
+const void *launches_argument_value(struct player *player, struct driver_call *current,
+                                    const struct argument *argument) {
     const struct live *object = player_find(
         player, argument->kind == ARGUMENT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEMORY, argument->id);
-    if (argument->kind == ARGUMENT_BYTES)
-        clSetKernelArg(to, index, argument->bytes.size, argument->bytes.data);
+    if (argument->kind == ARGUMENT_POINTER)
+        return object ? (char *)object->handle + argument->offset : NULL;
+    if (argument->kind != ARGUMENT_BYTES)
+        return object ? &object->handle : NULL;
+    void *bytes = memcpy(driver_call_alloc(player, current, argument->bytes.size),
+                         buffer_text(&argument->bytes), argument->bytes.size);
+    pointers_relocate(player, bytes, argument->bytes.size, element_may_be_pointer(argument->type));
+    return bytes;
+}
+
+static void copy_argument(struct player *player, struct driver_call *current, cl_uint index,
+                          const struct argument *argument) {
+    cl_kernel to = (cl_kernel)current->result;
+    const void *value = launches_argument_value(player, current, argument);
+    if (argument->kind == ARGUMENT_POINTER)
+        player->cl->clSetKernelArgSVMPointer(to, index, value);
     else if (argument->kind != ARGUMENT_UNSET)
-        clSetKernelArg(to, index, argument->size, object ? &object->handle : NULL);
+        clSetKernelArg(to, index, argument->kind == ARGUMENT_BYTES ? argument->bytes.size : argument->size,
+                       value);
 }
 
 void launches_clone(struct player *player, struct driver_call *current) {
@@ -56,7 +71,7 @@ void launches_clone(struct player *player, struct driver_call *current) {
     }
     if (invoke_checked(player, current) && by_hand)
         for (size_t i = 0; i < original->count; i++)
-            copy_argument(player, (cl_kernel)current->result, i, &original->arguments[i]);
+            copy_argument(player, current, i, &original->arguments[i]);
 }
 
 static void refuse_local_size(struct player *player, struct driver_call *current, const char *rule) {

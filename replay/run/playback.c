@@ -1,5 +1,6 @@
 #include "replay/run/playback.h"
 
+#include "replay/run/command_buffers.h"
 #include "replay/run/dispatch.h"
 #include "replay/run/driver_choice.h"
 #include "replay/run/fine_grained.h"
@@ -164,6 +165,7 @@ void playback_run(const struct pass_settings *settings, const char *results, str
             plan_omit_unused_programs(&player.plan);
         report->unbuilt = player.plan.omitted_programs.count;
         report->checkpoint = trace_checkpoint(player.trace);
+        command_buffers_start(&player);
         player.plan.on_destroy = forget_memory;
         player.plan.context = &player;
         play(&player);

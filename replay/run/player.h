@@ -1,6 +1,7 @@
 /* The state of a pass inside its child process: the live objects, and what the pass tells its parent. */
 #pragma once
 
+#include "core/device/command_buffers.h"
 #include "core/device/timing.h"
 #include "replay/run/inventory.h"
 #include "replay/run/pass_report.h"
@@ -39,6 +40,11 @@ struct live {
             bool prebuilt;    /* from the source of the binaries that it was loaded from */
             struct hash text; /* of the source that it was made with */
         } as_program;
+        struct {
+            struct command_buffer_support support;
+            struct table sync_points; /* by 1 + the recorded one: 1 + this driver's */
+            struct table launches;    /* by the call that recorded each: its handle for updates */
+        } as_command_buffer;
     };
 };
 

@@ -98,7 +98,7 @@ def test_uploads_that_nothing_sees_are_left_out(trace, tmp_path):
     record([program("unused_uploads")], trace)
     cltape("pack", trace, "-o", tmp_path / "packed")
     for text, stays in [
-        (b"overwritten", False),
+        (b"wholly covered", False),
         (b"never given", False),
         (b"half covered", True),
         (b"copied on", True),

@@ -6,7 +6,8 @@
 test_programs = {
   'match': [
     'arguments', 'basic', 'binary', 'build_callback', 'build_error', 'built_in_kernel', 'callbacks',
-    'clone_kernel', 'closes_descriptors', 'compile_link', 'context_destroyed', 'contexts', 'deprecated',
+    'clone_kernel', 'closes_descriptors', 'command_buffer', 'compile_link', 'context_destroyed', 'contexts',
+    'deprecated',
     'exit_handlers', 'failed_event', 'fill_copy', 'handle_reuse', 'host_access', 'image2d_of_buffer',
     'image_kernel', 'image_maps', 'image_of_buffer', 'image_regions', 'image_transfers', 'includes',
     'invalid_arguments', 'kernel_printf', 'large_transfer', 'lifetimes', 'maps', 'nothing_added',
@@ -17,7 +18,7 @@ test_programs = {
     'use_host_ptr', 'user_events', 'usm', 'usm_list', 'with_properties', 'write_after_read',
   ],
   'gaps': [
-    'command_buffer', 'native_kernel', 'svm_atomics', 'system_svm', 'unknown_extension',
+    'native_kernel', 'svm_atomics', 'system_svm', 'unknown_extension',
   ],
   'cases': [
     'packed_pixels', 'typedef_sampler', 'unused_program', 'unused_uploads',

@@ -14,7 +14,7 @@ int main(void) {
     cl_mem in = test_buffer(0), other = test_buffer(0), out = test_buffer(0);
     cl_uint values[COUNT] = {0};
     upload(test_buffer(0), "never given");
-    upload(in, "overwritten");
+    upload(in, "wholly covered");
     upload(in, "half covered");
     CL(clEnqueueWriteBuffer(cl.queue, in, CL_TRUE, 0, HALF, values, NO_EVENTS));
     test_advance(in, out);

@@ -1,7 +1,7 @@
 /* Preloaded beneath cltape, it gives PoCL the ways of drivers that the tests cannot run on. It refuses
  * -cl-kernel-arg-info, as NVIDIA's does for some programs, and profiling. It is a GPU that calls a command
  * running before earlier ones have ended, as NVIDIA's does. It takes Qualcomm's flag for a host pointer that
- * leads to a structure. */
+ * leads to a structure. Its command buffers are of a version that nobody knows. */
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -34,6 +34,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
     if (status == CL_SUCCESS && param_value && param_name == CL_DEVICE_TYPE)
         *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
+    for (size_t i = 0;
+         status == CL_SUCCESS && param_value && param_name == CL_DEVICE_EXTENSIONS_WITH_VERSION &&
+         i < param_value_size / sizeof(cl_name_version);
+         i++)
+        if (!strcmp(((cl_name_version *)param_value)[i].name, "cl_khr_command_buffer"))
+            ((cl_name_version *)param_value)[i].version = CL_MAKE_VERSION(0, 8, 0);
     return status;
 }
 
