@@ -153,10 +153,11 @@ static bool apply_effects(struct search *s) {
 }
 
 static void create(struct search *s, const struct memory *memory) {
-    struct source source =
-        written_now(s, (struct source){.state = memory->foreign ? RECALL_UNKNOWN : RECALL_UNWRITTEN});
+    struct source source = written_now(
+        s, (struct source){.state = memory->foreign || memory->kind == MEMORY_VARIABLE ? RECALL_UNKNOWN
+                                                                                       : RECALL_UNWRITTEN});
     put(&s->walk.bytes, memory->id, (struct span){.end = memory->size}, source);
-    if (memory_is_allocation(memory))
+    if (memory_has_address(memory))
         table_put(&s->allocations, memory->id, s);
 }
 

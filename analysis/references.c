@@ -49,7 +49,7 @@ void references_follow(struct references *references, const struct call *call) {
     } else if (function->flags & API_COMMAND) {
         if (call_has(call, ROLE_EVENT))
             create(references, OBJECT_EVENT, call->id, call);
-    } else {
+    } else if (function->id != API_program_variable) {
         create(references, memory_created_by(function) ? OBJECT_MEMORY : function->result, call_result(call),
                call);
         create_listed(references, call);

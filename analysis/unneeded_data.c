@@ -26,7 +26,7 @@ static void take_turn(struct search *s, const struct turn *turn, bool is_serial)
         bool overwrites = effect->certain && effect->access == ACCESS_WRITE && is_ordered &&
                           !(turn->command && turn->command->cancelled);
         bool uploads = overwrites && !effects->source.memory && effects->source.access &&
-                       !memory_is_allocation(effect->memory) && !memory_is_exposed(effect->memory);
+                       !memory_has_address(effect->memory) && !memory_is_exposed(effect->memory);
         if (!overwrites)
             see(s, &effect->region);
         else if (uploads && !table_put(&s->unseen, call, (void *)(uintptr_t)call))

@@ -27,4 +27,4 @@ core_library = static_library('core', api_sources[0], api_sources[1],
   include_directories: root, dependencies: [opencl_headers, xxhash_headers], gnu_symbol_visibility: 'hidden')
 
 core = declare_dependency(link_with: core_library, sources: api_sources[0], include_directories: root,
-  dependencies: [opencl_headers, libm])
+  dependencies: [opencl_headers, libm, threads, libdl])

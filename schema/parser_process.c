@@ -15,8 +15,8 @@
 
 enum { ALIVE_FD = 3, CANNOT_RUN = 127 };
 
-/* It gets no environment and no open file of ours, such as the lock by which a recorded program watches the
- * writer. */
+/* It gets no environment. Our own files, such as the lock by which a recorded program watches the writer, all
+ * close on exec. */
 static int spawn(struct parser_process *process, char *path, int input, int alive) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -32,7 +32,6 @@ static int spawn(struct parser_process *process, char *path, int input, int aliv
     posix_spawn_file_actions_adddup2(&actions, process->answer, STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, alive, ALIVE_FD);
-    posix_spawn_file_actions_addclosefrom_np(&actions, ALIVE_FD + 1);
     int failure =
         posix_spawn(&process->pid, path, &actions, &attributes, (char *[]){path, NULL}, (char *[]){NULL});
     posix_spawn_file_actions_destroy(&actions);

@@ -50,7 +50,7 @@ SELECT c.id, abs(c.thread) AS thread, f.name AS function,
        coalesce((SELECT name FROM t_status WHERE code = c.status), CAST(c.status AS TEXT)) AS status,
        c.start AS start_ns, c.start + c.duration AS end_ns, a.site, c.thread < 0 AS in_command_buffer
 FROM t_call c CROSS JOIN t_argset a ON a.id = c.argset CROSS JOIN t_function f ON f.id = a.function
-WHERE f.name NOT IN ('callback', 'completed', 'checkpoint') AND (c.thread >= 0 OR a.queue NOTNULL);
+WHERE f.name NOT IN ('callback', 'completed', 'checkpoint', 'program_variable') AND (c.thread >= 0 OR a.queue NOTNULL);
 
 CREATE VIEW enqueues AS
 SELECT c.id AS call_id, a.queue, (SELECT device FROM t_queue WHERE id = a.queue) AS device,

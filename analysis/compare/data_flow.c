@@ -69,7 +69,7 @@ static void gather_region(struct data_flow *flow, const struct byte_walk *walk, 
 static void gather(struct data_flow *flow, const struct byte_walk *walk, const struct effect *effect) {
     const struct contest *contest = table_get(&walk->storages, effect->region.memory);
     gather_region(flow, walk, &effect->region, flow->scratch);
-    if (memory_is_allocation(effect->memory))
+    if (memory_has_address(effect->memory))
         gather_region(flow, walk, &POINTED, flow->scratch);
     flow->scratch[0] |= contest && contest->unordered ? DOUBT_ORDER : 0;
     if (effect->memory->flags & CL_MEM_USE_HOST_PTR)
@@ -168,7 +168,7 @@ static void apply(void *context, struct byte_walk *walk) {
         check_order(walk, effect);
         if (effect->access & ACCESS_READ)
             gather(flow, walk, effect);
-        has_allocation |= memory_is_allocation(effect->memory);
+        has_allocation |= memory_has_address(effect->memory);
     }
     if (effects->kernel)
         add_kernel(flow, effects->kernel);

@@ -84,7 +84,7 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
         byte_map_forget(&lint->walk.bytes, mapped->root);
     s->follows_pointers = s->follows_pointers || effects_may_follow_pointers(turn->effects);
     EACH_EFFECT (effect, turn->effects)
-        if ((effect->access & ACCESS_READ) && !(s->follows_pointers && memory_is_allocation(effect->memory)))
+        if ((effect->access & ACCESS_READ) && !(s->follows_pointers && memory_has_address(effect->memory)))
             check(lint, turn, effect);
     EACH_EFFECT (effect, turn->effects)
         if (effect->access & ACCESS_WRITE)

@@ -27,7 +27,7 @@ static void take_turn(struct linting *lint, void *state, const struct turn *turn
         struct storage *storage = table_get(&s->storages, effect->region.memory);
         /* The host, or a kernel with a stored pointer, may read an allocation with no call. */
         if (turn->effects->kernel && linting_is_sure(effect, ACCESS_WRITE) &&
-            !memory_is_allocation(effect->memory)) {
+            !memory_has_address(effect->memory)) {
             storage = linting_slot(&s->storages, effect->region.memory, sizeof *storage);
             if (!storage->launches++)
                 storage->first = linting_occurrence(FINDING_UNREAD_RESULT, SEVERITY_WARNING, turn, effect);

@@ -10,6 +10,9 @@
 
 struct value;
 
+/* Of cl_ext_buffer_device_address, which older headers lack. */
+enum { MEM_DEVICE_PRIVATE_ADDRESS = 0x5000, MEM_DEVICE_ADDRESS, KERNEL_EXEC_INFO_DEVICE_PTRS };
+
 struct api_constant {
     int64_t value;
     const char *name;

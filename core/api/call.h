@@ -66,7 +66,7 @@ static inline bool call_is_programs(const struct call *call) {
     enum api_id id = call->function->id;
     if (call->is_implied)
         return (call->function->flags & API_COMMAND) && !(call->returned && call->status);
-    return id != API_callback && id != API_completed && id != API_checkpoint;
+    return id != API_callback && id != API_completed && id != API_checkpoint && id != API_program_variable;
 }
 
 /* Whether the driver took the call on: it succeeded, or it never returned. */

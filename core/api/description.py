@@ -47,10 +47,18 @@ class Function:
 
 
 @dataclass
+class Trial:
+    extension: str
+    patterns: list[str]
+    implementations: str
+
+
+@dataclass
 class Description:
     functions: list[Function] = field(default_factory=list)
     bits: dict[str, list[str]] = field(default_factory=dict)
     harmless: list[str] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
 
 
 def _infer_kind(ctype: str, bits: dict[str, list[str]]) -> str:
@@ -95,6 +103,11 @@ def parse(text: str) -> Description:
         head, *body = [line.split() for line in block.splitlines() if line.strip()]
         if head[0] == "harmless":
             description.harmless += block.split()[1:]
+            continue
+        if head[0] == "tried":
+            description.trials.append(
+                Trial(head[1], head[2:], " ".join(word for line in body for word in line))
+            )
             continue
         if head[0] == "bits":
             description.bits[head[1]] = block.split()[2:]

@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
@@ -93,4 +94,20 @@ struct text_short text_size(uint64_t bytes) {
 
 struct text_short text_duration(double nanoseconds) {
     return scaled(nanoseconds, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+}
+
+/* sigabbrev_np() needs glibc 2.32. */
+struct text_short text_signal(int number) {
+#define NAMED(signal) [signal] = #signal
+    static const char *const NAMES[] = {
+        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP), NAMED(SIGABRT),
+        NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1), NAMED(SIGSEGV), NAMED(SIGUSR2),
+        NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM), NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
+    const char *name = number > 0 && (size_t)number < COUNT_OF(NAMES) ? NAMES[number] : NULL;
+    struct text_short text;
+    if (name)
+        snprintf(text.text, sizeof text.text, "%s", name);
+    else
+        snprintf(text.text, sizeof text.text, "signal %d", number);
+    return text;
 }

@@ -24,3 +24,6 @@ struct text_short {
 };
 struct text_short text_size(uint64_t bytes);
 struct text_short text_duration(double nanoseconds);
+
+/* "SIGSEGV", or "signal 40". */
+struct text_short text_signal(int number);

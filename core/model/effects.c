@@ -60,7 +60,7 @@ void effects_of_launch(struct effects *effects, const struct kernel *kernel, con
     size_t named = BUFFER_COUNT(&effects->list, struct effect), cursor = 0;
     for (const struct memory *memory; kernel->reaches_kinds && (memory = table_next(memories, &cursor));)
         if ((kernel->reaches_kinds >> memory->kind & 1) && memory->context == context &&
-            !is_among(effects, named, memory))
+            (!memory->program || memory->program == kernel->program) && !is_among(effects, named, memory))
             add_reached(effects, memory, NULL);
 }
 

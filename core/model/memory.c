@@ -11,8 +11,8 @@
 #define FOREIGN_FLAGS (UINT64_MAX << 28)
 
 const char *memory_kind_name(enum memory_kind kind) {
-    static const char *const NAMES[] = {"buffer", "sub_buffer", "image",      "pipe",      "interop",
-                                        "svm",    "usm_host",   "usm_device", "usm_shared"};
+    static const char *const NAMES[] = {"buffer", "sub_buffer", "image",      "pipe",       "interop",
+                                        "svm",    "usm_host",   "usm_device", "usm_shared", "variable"};
     return NAMES[kind];
 }
 
@@ -103,6 +103,8 @@ static enum memory_kind kind_made_by(const struct call *call) {
         return MEMORY_SUB_BUFFER;
     case API_clCreatePipe:
         return MEMORY_PIPE;
+    case API_program_variable:
+        return MEMORY_VARIABLE;
     case API_clSVMAlloc:
         return MEMORY_SVM;
     case API_clHostMemAllocINTEL:
@@ -118,13 +120,14 @@ static enum memory_kind kind_made_by(const struct call *call) {
     }
 }
 
-/* External memory, lists of devices and device addresses all come as properties. Those that only say where to
+/* External memory and lists of devices come as properties. Those that only say where to
  * put the bytes are Intel's. */
 static bool has_foreign_property(const struct value *properties) {
     enum { MEM_FLAGS = 0x10001, MEM_CHANNEL = 0x4213, ALLOC_FLAGS = 0x4195, BUFFER_LOCATION = 0x419E };
     for (size_t i = 0; i < value_items(properties); i += 2) {
         uint64_t key = properties->list[i];
-        if (key != MEM_FLAGS && key != MEM_CHANNEL && key != ALLOC_FLAGS && key != BUFFER_LOCATION)
+        if (key != MEM_FLAGS && key != MEM_CHANNEL && key != ALLOC_FLAGS && key != BUFFER_LOCATION &&
+            key != MEM_DEVICE_PRIVATE_ADDRESS)
             return true;
     }
     return properties->tag == VALUE_OPAQUE;
@@ -135,7 +138,11 @@ bool memory_describe(const struct call *call, uint64_t id, const struct memory *
                            .root = id,
                            .flags = call_number(call, ROLE_FLAGS),
                            .context = parent ? parent->context : call_number(call, ROLE_CONTEXT),
+                           .program = call_number(call, ROLE_PROGRAM),
                            .kind = kind_made_by(call)};
+    uint64_t wants_address = parent && parent->has_device_address;
+    value_property(call_input(call, ROLE_PROPERTIES), MEM_DEVICE_PRIVATE_ADDRESS, &wants_address);
+    out->has_device_address = wants_address;
     out->foreign = (out->flags & FOREIGN_FLAGS) || has_foreign_property(call_input(call, ROLE_PROPERTIES)) ||
                    (parent && parent->foreign);
     const struct value *region = call_input(call, ROLE_REGION);

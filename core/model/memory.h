@@ -13,7 +13,8 @@ enum memory_kind {
     MEMORY_SVM,
     MEMORY_USM_HOST,
     MEMORY_USM_DEVICE,
-    MEMORY_USM_SHARED
+    MEMORY_USM_SHARED,
+    MEMORY_VARIABLE /* of program scope, to which the host has asked for a pointer */
 };
 
 struct memory {
@@ -21,8 +22,9 @@ struct memory {
     uint64_t root, offset; /* the object that owns the bytes (itself, unless it aliases), and where in it */
     uint64_t size;         /* for an image, from its first byte to its last */
     uint64_t flags;        /* with those that it inherits */
-    uint64_t context;
+    uint64_t context, program; /* the second for a variable */
     enum memory_kind kind;
+    bool has_device_address; /* a buffer of cl_ext_buffer_device_address, or a part of one */
     bool foreign; /* made with a flag or a property that cltape cannot interpret: its bytes may be anyone's */
 
     /* Images only. The extent counts as a region does: a 1D array's layers are its rows. Rows are packed,
@@ -47,6 +49,11 @@ static inline bool memory_is_allocation(const struct memory *memory) {
     return memory->kind >= MEMORY_SVM;
 }
 
+/* Whether a pointer that is stored in memory may lead a kernel to it. */
+static inline bool memory_has_address(const struct memory *memory) {
+    return memory_is_allocation(memory) || memory->has_device_address;
+}
+
 /* Whether the host reads and writes it with no call. */
 static inline bool memory_is_fine_grained(const struct memory *memory) {
     return memory->kind == MEMORY_USM_HOST || memory->kind == MEMORY_USM_SHARED ||
@@ -56,7 +63,8 @@ static inline bool memory_is_fine_grained(const struct memory *memory) {
 /* Whether it starts with bytes that nothing wrote. */
 static inline bool memory_starts_unwritten(const struct memory *memory) {
     return memory->size && memory->root == memory->id && !memory_is_fine_grained(memory) &&
-           !memory->foreign && !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
+           !memory->foreign && memory->kind != MEMORY_VARIABLE &&
+           !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
 }
 
 /* Whether something other than a command may read or change its bytes at any time. */

@@ -23,14 +23,21 @@ const struct mapping *objects_mapping(const struct objects *objects, uint64_t id
     return table_get(&objects->mappings, id);
 }
 
+static void let_reach_variables(const struct objects *objects, struct kernel *kernel) {
+    if (table_get(&objects->with_variables, kernel->program))
+        kernel->reaches_kinds |= 1U << MEMORY_VARIABLE;
+}
+
 void objects_note(struct objects *objects, enum note note, const struct value *values) {
     if (note != NOTE_KERNEL && note != NOTE_PARAMETER)
         return;
     struct kernel *kernel = table_get(&objects->kernels, value_as_number(&values[0]));
     if (note == NOTE_PARAMETER && kernel)
         kernel_describe_parameter(kernel, values);
-    if (note == NOTE_KERNEL && !kernel && (kernel = kernel_new(values)) &&
-        !table_put(&objects->kernels, kernel->id, kernel))
+    if (note != NOTE_KERNEL || kernel || !(kernel = kernel_new(values)))
+        return;
+    let_reach_variables(objects, kernel);
+    if (!table_put(&objects->kernels, kernel->id, kernel))
         kernel_free(kernel);
 }
 
@@ -43,6 +50,12 @@ static void create_memory(struct objects *objects, const struct call *call) {
     memory->references = 1;
     if (parent)
         parent->children++;
+    if (memory->shape.kind != MEMORY_VARIABLE)
+        return;
+    struct kernel *kernel;
+    table_put(&objects->with_variables, memory->shape.program, objects);
+    for (size_t cursor = 0; (kernel = table_next(&objects->kernels, &cursor));)
+        let_reach_variables(objects, kernel);
 }
 
 static void release_memory(struct objects *objects, uint64_t id, uint64_t call) {
@@ -127,6 +140,7 @@ void objects_free(struct objects *objects) {
     table_free(&objects->kernels, kernel_free);
     table_free(&objects->queues, free);
     table_free(&objects->mappings, free);
+    table_free(&objects->with_variables, NULL);
 }
 
 bool objects_transfer(const struct objects *objects, const struct call *call, struct transfer *out) {

@@ -19,6 +19,7 @@ struct mapping {
 /* A zeroed struct is empty. */
 struct objects {
     struct table memories, kernels, queues, mappings;
+    struct table with_variables; /* by id: the programs that have a MEMORY_VARIABLE */
 
     /* If set, told when the program's last reference to memory goes, and when nothing aliases it any more. */
     void (*on_release)(void *context, const struct memory *memory, uint64_t call);

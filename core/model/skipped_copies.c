@@ -26,7 +26,7 @@ uint64_t skipped_copies_prove(struct contents *model, const struct call *call, c
     const struct place *place = contents_place(model, region->memory);
 
     /* The host, or a kernel with a stored pointer, can change these with no call. */
-    if (!place || memory_is_allocation(memory) || (memory->flags & CL_MEM_USE_HOST_PTR) ||
+    if (!place || memory_has_address(memory) || (memory->flags & CL_MEM_USE_HOST_PTR) ||
         !contents_settled(model, place, order_would_precede(&model->order, place->writer, call)))
         return 0;
 

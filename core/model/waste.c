@@ -180,7 +180,7 @@ void waste_watch(struct waste_finder *finder, const struct movement *upload) {
                         *storage = objects_memory(finder->model->objects, region->memory);
     /* A kernel may reach an allocation through a stored pointer, and the host its own memory, unseen. And
      * behind a user event, a command that was enqueued earlier may yet read the upload. */
-    if (!place || !memory || memory_is_allocation(storage) || memory_is_exposed(memory) ||
+    if (!place || !memory || memory_has_address(storage) || memory_is_exposed(memory) ||
         finder->model->order.held || BUFFER_COUNT(&place->fresh, struct upload) >= MOST_WATCHED)
         return;
     struct upload watched = {upload->copy.call, memory->id, region->offset, region_span(region),

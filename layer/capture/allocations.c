@@ -7,6 +7,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
+static struct buffer *listed; /* during a walk of the tree */
 static _Atomic size_t count;
 
 /* Overlapping ranges compare as equal. */
@@ -43,14 +44,16 @@ struct object *allocations_find(const void *address) {
     return found;
 }
 
-static void append(const void *node, VISIT visit, void *out) {
+static void append(const void *node, VISIT visit, int depth) {
+    (void)depth;
     if (visit == postorder || visit == leaf)
-        buffer_append(out, node, sizeof(struct object *));
+        buffer_append(listed, node, sizeof(struct object *));
 }
 
 void allocations_list(struct buffer *out) {
     pthread_mutex_lock(&lock);
-    twalk_r(tree, append, out);
+    listed = out;
+    twalk(tree, append);
     pthread_mutex_unlock(&lock);
 }
 

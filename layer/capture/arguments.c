@@ -1,6 +1,6 @@
 #include "layer/capture/arguments.h"
 
-#include "layer/capture/allocations.h"
+#include "layer/capture/device_addresses.h"
 #include "layer/capture/mappings.h"
 #include "layer/capture/readable.h"
 #include "layer/state.h"
@@ -121,7 +121,8 @@ static struct value image_desc_of(struct invocation *invocation, const cl_image_
 
 static struct value pointer_of(struct invocation *invocation, const char *pointer) {
     const struct api_function *function = invocation->call.function;
-    const struct object *allocation = allocations_find(pointer);
+    uint64_t offset;
+    const struct object *allocation = device_addresses_resolve(invocation, pointer, &offset);
     /* What is mapped is the host's for the time being, and so is anything that a new object copies. */
     bool on_host = allocation &&
                    ((function->operation == OP_COPY && !allocation->memory.fine_grained &&
@@ -130,16 +131,16 @@ static struct value pointer_of(struct invocation *invocation, const char *pointe
                      !(invocation_word(invocation, ROLE_FLAGS) & CL_MEM_USE_HOST_PTR)));
     if (!allocation || on_host)
         return VALUE_OF_OPAQUE;
-    return pair_of(invocation, allocation->id, pointer - (const char *)allocation->handle);
+    return pair_of(invocation, allocation->id, offset);
 }
 
 static struct value pointers_of(struct invocation *invocation, const void *from, size_t count) {
     uint64_t *pairs = copy_words(invocation, from, count, 2);
     for (size_t i = count; pairs && i-- > 0;) {
         uint64_t address = pairs[i];
-        const struct object *allocation = allocations_find((void *)address);
+        const struct object *allocation =
+            device_addresses_resolve(invocation, (void *)address, &pairs[2 * i + 1]);
         pairs[2 * i] = allocation ? allocation->id : address ? ID_UNKNOWN : 0;
-        pairs[2 * i + 1] = allocation ? address - (uintptr_t)allocation->handle : 0;
     }
     return list_of(pairs, 2 * count);
 }
@@ -229,7 +230,8 @@ static struct value pointed_to(struct invocation *invocation, const struct api_p
     case KIND_EXEC_INFO:
         name = invocation_word(invocation, ROLE_NAME);
         if (length % 8 == 0 &&
-            (name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL))
+            (name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL ||
+             name == KERNEL_EXEC_INFO_DEVICE_PTRS))
             return pointers_of(invocation, pointer, length / 8);
         return bytes_of(pointer, length);
     default:

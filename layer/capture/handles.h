@@ -34,9 +34,10 @@ struct object {
         struct {
             struct memory shape;
             cl_context context;
-            struct object *root;       /* that owns its bytes */
-            _Atomic bool was_used;     /* of a root: a transfer or an argument has named some of its bytes */
-            struct object *allocation; /* that holds its bytes: itself, one beneath it, or NULL */
+            struct object *root;   /* that owns its bytes */
+            _Atomic bool was_used; /* of a root: a transfer or an argument has named some of its bytes */
+            struct placed_buffer *place;       /* see device_addresses.h */
+            struct object *allocation;         /* that holds its bytes: itself, one beneath it, or NULL */
             struct fine_grained *fine_grained; /* if it is a fine-grained allocation */
         } memory;
         struct {

@@ -7,6 +7,7 @@
 #include "layer/capture/command_buffer_runs.h"
 #include "layer/capture/command_buffers.h"
 #include "layer/capture/command_events.h"
+#include "layer/capture/device_addresses.h"
 #include "layer/capture/devices.h"
 #include "layer/capture/edited_sources.h"
 #include "layer/capture/events.h"
@@ -57,6 +58,7 @@ static const struct hooks BY_FUNCTION[API_COUNT] = {
     [API_clEnqueueCommandBufferKHR] = {NULL, command_buffer_runs_after, command_buffer_runs_ahead,
                                        command_buffer_runs_returned},
     [API_clUpdateMutableCommandsKHR] = {NULL, mutable_dispatch_after, .ahead = mutable_dispatch_ahead},
+    [API_clGetDeviceGlobalVariablePointerINTEL] = {.returned = memories_variable_found},
     [API_clCreateUserEvent] = {NULL, events_user_created},
     [API_clSetUserEventStatus] = {events_before_set, events_set},
     [API_clGetEventInfo] = {events_before_query, events_queried},
@@ -83,12 +85,13 @@ const struct hooks *hooks_of(const struct api_function *function) {
     const struct hooks *own = &BY_FUNCTION[function->id];
     if (function->positions[ROLE_SYNC_POINTS])
         return &OF_RECORDED_COMMAND;
-    return own->before || own->after ? own : &BY_OPERATION[function->operation];
+    return own->before || own->after || own->returned ? own : &BY_OPERATION[function->operation];
 }
 
 void hooks_forget(void) {
     handles_forget();
     allocations_forget();
+    device_addresses_forget();
     mappings_forget();
     command_events_forget();
     pending_reads_forget();

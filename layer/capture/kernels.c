@@ -4,6 +4,7 @@
 #include "core/model/effects.h"
 #include "layer/capture/allocations.h"
 #include "layer/capture/arguments.h"
+#include "layer/capture/device_addresses.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/host_mirrors.h"
 #include "layer/capture/host_pointers.h"
@@ -94,7 +95,7 @@ void kernels_argument_set(struct invocation *invocation) {
     kernel_apply(kernel->description, &invocation->call);
     *memory = NULL;
     if (invocation->call.function->id != API_clSetKernelArg) {
-        if (!(*memory = allocations_find(given)) && given)
+        if (!(*memory = device_addresses_resolve(invocation, given, NULL)) && given)
             note_system_pointer(invocation);
     } else if (value_item(value, 0) == OBJECT_MEMORY) {
         void *handle;
@@ -118,7 +119,8 @@ void kernels_exec_info_set(struct invocation *invocation) {
         return;
     KERNEL_MEMORY(kernel)->size = kernel->description->count * sizeof(struct object *);
     for (size_t i = 0; i < value->count / 2; i++) {
-        struct object *memory = allocations_find(((void **)invocation_pointer(invocation, ROLE_VALUE))[i]);
+        struct object *memory = device_addresses_resolve(
+            invocation, ((void **)invocation_pointer(invocation, ROLE_VALUE))[i], NULL);
         buffer_append(KERNEL_MEMORY(kernel), &memory, sizeof memory);
         if (value->list[2 * i] == ID_UNKNOWN)
             note_system_pointer(invocation);

@@ -2,6 +2,8 @@
 
 #include "core/device/access.h"
 #include "layer/capture/allocations.h"
+#include "layer/capture/arguments.h"
+#include "layer/capture/device_addresses.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/host_copies.h"
 #include "layer/capture/host_pointers.h"
@@ -77,19 +79,46 @@ void memories_created(struct invocation *invocation) {
                                 : parent                    ? parent->memory.allocation
                                                             : NULL;
     memory->memory.root = parent ? parent->memory.root : memory;
-    memory->memory.was_used = memory_is_allocation(shape); /* a stored pointer may lead to it */
+    memory->memory.was_used = memory_has_address(shape); /* a stored pointer may lead to it */
     if (memory_is_allocation(shape)) {
         if (memory_is_fine_grained(shape))
             fine_grained_created(memory);
         allocations_add(memory);
         CHANNEL_NOTE(NOTE_ADDRESS, value_number(memory->id), value_number(invocation->result));
     }
+    if (shape->has_device_address && !parent)
+        device_addresses_add(invocation, memory);
     if (shape->foreign && !parent)
         channel_gap(call->id, "%s has a vendor's flag or a property that cltape cannot interpret",
                     memory_name(shape->kind, shape->id).text);
     take_initial_contents(invocation, memory);
     if (layer_wants(OPTION_FILL_NEW_MEMORY) && memory_starts_unwritten(shape))
         fill(invocation, memory);
+}
+
+/* The first pointer to a program-scope variable is recorded as if it were allocated then. */
+void memories_variable_found(struct invocation *query) {
+    void *const *pointer = call_succeeded(&query->call) ? invocation_pointer(query, ROLE_RESULT) : NULL;
+    const struct object *known = pointer ? allocations_find(*pointer) : NULL;
+    size_t size = 0;
+    uint64_t asked[] = {invocation_word(query, ROLE_DEVICE), invocation_word(query, ROLE_PROGRAM),
+                        invocation_word(query, ROLE_NAME), (uintptr_t)&size, (uintptr_t) & (void *){NULL}};
+    if (!pointer || (known && known->memory.shape.program == call_number(&query->call, ROLE_PROGRAM)))
+        return;
+    query->call.function->invoke(query->target, asked);
+    uint64_t words[] = {0, asked[0], asked[1], asked[2], size};
+    layer.cl->clGetProgramInfo(invocation_pointer(query, ROLE_PROGRAM), CL_PROGRAM_CONTEXT, sizeof *words,
+                               words, NULL);
+    struct invocation variable;
+    invocation_start(&variable, &api_functions[API_program_variable]);
+    variable.words = words;
+    variable.result = (uintptr_t)*pointer;
+    arguments_capture(&variable);
+    invocation_send_entry(&variable, query->call.site);
+    variable.call.returned = true;
+    arguments_capture_result(&variable);
+    memories_created(&variable);
+    invocation_end_pseudo(&variable);
 }
 
 /* Before the call, since another thread may be given the address as soon as the driver has it back. */

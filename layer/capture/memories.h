@@ -3,4 +3,4 @@
 
 #include "layer/capture/invocation.h"
 
-hook memories_created, memories_before_free;
+hook memories_created, memories_variable_found, memories_before_free;

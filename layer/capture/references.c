@@ -1,5 +1,6 @@
 #include "layer/capture/references.h"
 
+#include "layer/capture/device_addresses.h"
 #include "layer/capture/events.h"
 #include "layer/capture/host_mirrors.h"
 #include "layer/capture/host_pointers.h"
@@ -15,5 +16,6 @@ void references_count(struct invocation *invocation) {
     } else if (object->type == OBJECT_MEMORY) {
         host_pointers_released(&object->memory.shape);
         host_mirrors_drop(object->id, true);
+        device_addresses_remove(object);
     }
 }

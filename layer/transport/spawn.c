@@ -20,6 +20,10 @@ enum { STACK_SIZE = 128 << 10 };
  * copy. */
 int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
 
+#ifndef SYS_close_range /* older headers lack it, and it has one number on every architecture */
+#define SYS_close_range 436
+#endif
+
 struct plan {
     char *const *arguments;
     char **environment, *stacks;

@@ -111,7 +111,7 @@ static void take_command(struct survey *s, const struct turn *turn) {
     needs_add(&selection->needs, OBJECT_QUEUE, queue->id);
     for (size_t cursor = 0;
          !selection->commands && (memory = table_next(&s->walk.objects.memories, &cursor));)
-        if (memory_is_allocation(memory))
+        if (memory_has_address(memory))
             add_piece(s, memory, 0, false);
     selection->commands++;
     s->waiting++;
@@ -130,7 +130,7 @@ static void enter(struct survey *s, const struct turn *turn) {
         memory_created_by(call->function) ? objects_memory(&s->walk.objects, call_result(call)) : NULL;
     if (call_succeeded(call))
         needs_observe(&selection->needs, selection->trace, call);
-    if (made && selection->commands && memory_is_allocation(made))
+    if (made && selection->commands && memory_has_address(made))
         add_piece(s, made, 0, false);
     if (kernel && call->id < selection->range.first && !table_get(&s->first_launches, kernel->program))
         table_put(&s->first_launches, kernel->program, (void *)(uintptr_t)call->id);
@@ -283,7 +283,7 @@ bool selection_make(struct selection *selection, struct trace *trace, struct cal
 
     /* A stored pointer may lead a launch to any allocation that it does not name. */
     SELECTION_EACH_PIECE (piece, selection)
-        piece->is_output |= s.follows_pointers && memory_is_allocation(&piece->root) &&
+        piece->is_output |= s.follows_pointers && memory_has_address(&piece->root) &&
                             (!piece->queue || selection->commands > 1);
     bool made = !error_is_set(error) && check_intrusions(&s) && check_gaps(selection, error) &&
                 check_sizes(selection, error);

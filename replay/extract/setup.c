@@ -153,9 +153,19 @@ static bool same_bytes(const struct buffer *a, const struct buffer *b) {
     return a->size == b->size && !memcmp(buffer_text(a), buffer_text(b), a->size);
 }
 
-static bool is_svm(const struct emitter *emitter, uint64_t id) {
+/* How a kernel is given pointers into one kind of memory. */
+struct pointer_calls {
+    enum api_id setter;
+    uint64_t exec_info;
+};
+
+static struct pointer_calls pointer_calls_for(const struct emitter *emitter, uint64_t id) {
     const struct memory *memory = objects_memory(emit_objects(emitter), id);
-    return memory && memory->kind == MEMORY_SVM;
+    if (memory && memory->has_device_address)
+        return (struct pointer_calls){API_clSetKernelArgDevicePointerEXT, KERNEL_EXEC_INFO_DEVICE_PTRS};
+    if (memory && memory->kind == MEMORY_SVM)
+        return (struct pointer_calls){API_clSetKernelArgSVMPointer, CL_KERNEL_EXEC_INFO_SVM_PTRS};
+    return (struct pointer_calls){API_clSetKernelArgMemPointerINTEL, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL};
 }
 
 static void set_argument(struct emitter *emitter, uint64_t kernel, size_t index,
@@ -167,9 +177,8 @@ static void set_argument(struct emitter *emitter, uint64_t kernel, size_t index,
     uint64_t handle[] = {argument->kind == ARGUMENT_NULL ? OBJECT_MEMORY : HANDLES[argument->kind],
                          argument->id};
     if (argument->kind == ARGUMENT_POINTER)
-        EMIT(emitter,
-             is_svm(emitter, argument->id) ? API_clSetKernelArgSVMPointer : API_clSetKernelArgMemPointerINTEL,
-             0, value_number(kernel), value_number(index), value_list(pointer, 2));
+        EMIT(emitter, pointer_calls_for(emitter, argument->id).setter, 0, value_number(kernel),
+             value_number(index), value_list(pointer, 2));
     else
         EMIT(emitter, API_clSetKernelArg, 0, value_number(kernel), value_number(index),
              value_number(handle[0] ? sizeof(void *) : argument->size),
@@ -188,9 +197,8 @@ static void set_indirect(struct emitter *emitter, const struct kernel *recorded)
     const uint64_t *list = BUFFER_ITEMS(&pairs, uint64_t);
     if (list)
         EMIT(emitter, API_clSetKernelExecInfo, 0, value_number(recorded->id),
-             value_number(is_svm(emitter, list[0]) ? CL_KERNEL_EXEC_INFO_SVM_PTRS
-                                                   : CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL),
-             value_number(pairs.size / 2), value_list(list, BUFFER_COUNT(&pairs, uint64_t)));
+             value_number(pointer_calls_for(emitter, list[0]).exec_info), value_number(pairs.size / 2),
+             value_list(list, BUFFER_COUNT(&pairs, uint64_t)));
     buffer_free(&pairs);
 }
 
@@ -209,6 +217,6 @@ void setup_arguments(struct emitter *emitter, const struct kernel *recorded) {
 
 void setup_release(struct emitter *emitter, const struct memory *memory) {
     /* An allocation is kept: a stored pointer may still lead to it. */
-    if (!memory_is_allocation(memory) && objects_memory(emit_objects(emitter), memory->id))
+    if (!memory_has_address(memory) && objects_memory(emit_objects(emitter), memory->id))
         EMIT(emitter, API_clReleaseMemObject, 0, value_number(memory->id));
 }

@@ -85,9 +85,11 @@ static bool pointer_of(const struct player *player, const struct call *call, uin
                        uint64_t *word) {
     const struct memory *memory = objects_memory(&player->plan.walk.objects, id);
     if (!handle_of(player, call, OBJECT_MEMORY, id, word) ||
-        (id && (!memory || !memory_is_allocation(memory) || offset > memory->size)))
+        (id && (!memory || !memory_has_address(memory) || offset > memory->size)))
         return false;
-    *word += offset;
+    *word = offset + (id && memory->has_device_address
+                          ? player_find(player, OBJECT_MEMORY, id)->as_memory.device_address
+                          : *word);
     return true;
 }
 

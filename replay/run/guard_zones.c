@@ -33,7 +33,7 @@ bool guard_zones_create(struct player *player, struct driver_call *current, cons
     struct live *context = driver_call_context(player, &current->call);
     bool is_part = shape->kind == MEMORY_SUB_BUFFER && parent && parent->as_memory.guarded;
     if (!player->settings->checks.launches || !context || !root || shape->foreign ||
-        (shape->kind != MEMORY_BUFFER && !is_part))
+        shape->has_device_address || (shape->kind != MEMORY_BUFFER && !is_part))
         return false;
 
     cl_buffer_region region = {zone_size(root->size) + shape->offset, shape->size};

@@ -34,6 +34,8 @@ const void *launches_argument_value(struct player *player, struct driver_call *c
                                     const struct argument *argument) {
     const struct live *object = player_find(
         player, argument->kind == ARGUMENT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEMORY, argument->id);
+    if (argument->kind == ARGUMENT_POINTER && object && object->as_memory.device_address)
+        return (char *)object->as_memory.device_address + argument->offset;
     if (argument->kind == ARGUMENT_POINTER)
         return object ? (char *)object->handle + argument->offset : NULL;
     if (argument->kind != ARGUMENT_BYTES)

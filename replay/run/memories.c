@@ -89,6 +89,16 @@ static void create_unaligned(struct player *player, struct driver_call *current,
     clSetMemObjectDestructorCallback(memory->handle, release_parent, parent->handle);
 }
 
+/* A driver may pass over a property that it does not know. */
+static void take_device_address(struct player *player, const struct memory *shape, struct live *memory) {
+    uint64_t *address = &memory->as_memory.device_address;
+    if (clGetMemObjectInfo(memory->handle, MEM_DEVICE_ADDRESS, sizeof *address, address, NULL) == CL_SUCCESS)
+        pointers_add(player, shape, (void *)*address);
+    else
+        player_refuse(player, "cannot replay call %" PRIu64 ": %s lacks cl_ext_buffer_device_address",
+                      player->plan.walk.call.id, player->report->device);
+}
+
 void memories_create(struct player *player, struct driver_call *current) {
     const struct memory *shape = objects_memory(&player->plan.walk.objects, call_result(&current->call));
 
@@ -109,12 +119,14 @@ void memories_create(struct player *player, struct driver_call *current) {
 
     if (!player->stopped)
         invoke_call(player, current);
-    const struct live *memory =
+    struct live *memory =
         status_check(player, current) ? player_find(player, OBJECT_MEMORY, shape->id) : NULL;
     if (memory && host && (shape->flags & CL_MEM_USE_HOST_PTR))
         clSetMemObjectDestructorCallback(memory->handle, free_host_memory, host);
     else
         free(host);
+    if (memory && shape->has_device_address && !parent)
+        take_device_address(player, shape, memory);
     if (memory)
         fill(player, shape, memory);
 }
@@ -153,11 +165,25 @@ static const char *missing_support(const struct player *player, const struct dri
     return has ? NULL : "shared virtual memory (SVM)";
 }
 
+/* Returns what the device lacks for that, or NULL. */
+static const char *find_variable(struct player *player, struct driver_call *current, uint64_t id) {
+    void *pointer = NULL;
+    driver_call_become(player, current, API_clGetDeviceGlobalVariablePointerINTEL);
+    *driver_call_word(current, ROLE_SIZE) = (uintptr_t) & (size_t){0};
+    *driver_call_word(current, ROLE_RESULT) = (uintptr_t)&pointer;
+    if (!current->target || current->call.function->invoke(current->target, current->words) != CL_SUCCESS)
+        return "Intel's pointers to program-scope variables";
+    player_add(player, OBJECT_MEMORY, id, pointer)->context = driver_call_context(player, &current->call);
+    return NULL;
+}
+
 void memories_allocate(struct player *player, struct driver_call *current) {
     const struct memory *shape = objects_memory(&player->plan.walk.objects, call_result(&current->call));
 
-    const char *missing = missing_support(player, current, shape);
-    if (!missing)
+    bool is_variable = shape->kind == MEMORY_VARIABLE;
+    const char *missing =
+        is_variable ? find_variable(player, current, shape->id) : missing_support(player, current, shape);
+    if (!missing && !is_variable)
         invoke_call(player, current);
     const struct live *memory = player_find(player, OBJECT_MEMORY, shape->id);
     if (!memory) {

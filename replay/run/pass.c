@@ -1,6 +1,7 @@
 #include "replay/run/pass.h"
 
 #include "core/base/scratch.h"
+#include "core/base/text.h"
 #include "core/device/timing.h"
 #include "replay/run/playback.h"
 #include "schema/lookup.h"
@@ -45,8 +46,8 @@ static void note_death(struct pass_report *report, int status) {
     report->ending = from_outside ? PASS_REFUSED : PASS_CRASHED;
     if (from_outside)
         snprintf(report->message, sizeof report->message,
-                 "the replay was ended from outside, at call %" PRIu64 ", by SIG%s%s", (uint64_t)report->call,
-                 sigabbrev_np(WTERMSIG(status)),
+                 "the replay was ended from outside, at call %" PRIu64 ", by %s%s", (uint64_t)report->call,
+                 text_signal(WTERMSIG(status)).text,
                  WTERMSIG(status) == SIGKILL ? "; the system sends that when memory runs out" : "");
     else
         snprintf(report->message, sizeof report->message, "%s",

@@ -8,6 +8,7 @@
 #include "replay/run/launch_log.h"
 #include "replay/run/memories.h"
 #include "replay/run/pending_commands.h"
+#include "replay/run/pointers.h"
 #include "replay/run/printed.h"
 #include "replay/run/probe.h"
 #include "replay/run/simulator.h"
@@ -22,6 +23,8 @@ enum { COMMIT_EVERY_CALLS = 1 << 16 };
 static void forget_memory(void *context, uint64_t memory) {
     struct player *player = context;
     struct live *live = table_remove(&player->live[OBJECT_MEMORY], memory);
+    if (live && live->as_memory.device_address)
+        pointers_retire(player, memory);
     free(live ? live->as_memory.seen : NULL);
     free(live);
 }

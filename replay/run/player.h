@@ -30,8 +30,9 @@ struct live {
         struct {
             cl_mem unaligned_parent; /* the parent of a sub-buffer that has its own bytes here */
             uint64_t unaligned_offset;
-            cl_mem guarded;       /* the larger buffer that it lies in, between its guard zones */
-            bool is_guard_unsure; /* a launch that was not checked may have written them */
+            uint64_t device_address; /* of cl_ext_buffer_device_address */
+            cl_mem guarded;          /* the larger buffer that it lies in, between its guard zones */
+            bool is_guard_unsure;    /* a launch that was not checked may have written them */
             uint64_t searched,
                 non_finite; /* an object within it or 0, and how many NaNs and infinities that holds */
             char *seen;     /* what a fine-grained allocation held when the replay last looked */

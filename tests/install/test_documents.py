@@ -53,3 +53,23 @@ def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", BLOCK.sub("", page.read_text()))
     assert [target for target in targets if not (page.parent / target).exists()] == []
     assert page.name == "README.md" or f"(docs/{page.name})" in (ROOT / "README.md").read_text()
+
+
+def test_the_list_of_extension_functions_is_current():
+    generated = run(["python3", "-B", ROOT / "core/api/list_extensions.py", "/usr/include/CL"]).stdout
+    page = (ROOT / "docs/extensions.md").read_text()
+
+    def treatments(text):
+        rows = [line.split(" | ") for line in text.splitlines() if line.startswith("| ")]
+        return {name: row[2:] for row in rows for name in re.findall(r"`(cl\w+)`", row[1])}
+
+    # Other headers declare other functions.
+    now, listed = treatments(generated), treatments(page)
+    assert {name: now[name] for name in listed if name in now} == {
+        name: listed[name] for name in now if name in listed
+    }
+    assert {name for name, row in now.items() if row[0] == "replayed"} <= set(listed)
+    assert (
+        now["clCreateSemaphoreWithPropertiesKHR"][0] == "a gap"
+        and now["clGetCommandBufferInfoKHR"][0] == "harmless"
+    )

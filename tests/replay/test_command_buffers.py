@@ -53,7 +53,7 @@ def test_a_changed_kernel_is_caught(buffered, bed):
 def test_the_commands_are_in_the_views(buffered):
     trace = buffered("intel")
     assert column(trace, "SELECT kernel FROM launches") == ["advance"] * 6
-    assert scalar(trace, "SELECT count(*) FROM copies WHERE direction = 'device_to_device'") == 6
+    assert scalar(trace, "SELECT count(*) FROM copies WHERE direction = 'on_device'") == 6
     assert (
         column(trace, "SELECT duration_ns > 0 FROM enqueues WHERE function = 'clEnqueueCommandBufferKHR'")
         == [1] * 3

@@ -62,6 +62,8 @@ void transfers_create(struct main_file *file, struct statement *statement) {
     const char *name = main_file_declare(file, OBJECT_MEMORY, call_result(call))->name;
     struct transfer initial;
 
+    if (memory->has_device_address)
+        main_file_refuse(file, "the export cannot move the addresses of cl_ext_buffer_device_address");
     if (transfer_describe_initial(call, memory, &initial)) {
         load(file, &initial);
 
@@ -97,6 +99,8 @@ void transfers_allocate(struct main_file *file, struct statement *statement) {
 
     const struct memory *memory = objects_memory(main_file_objects(file), call_result(&statement->call));
 
+    if (memory->kind == MEMORY_VARIABLE)
+        main_file_refuse(file, "the export has no pointers to program-scope variables");
     if (memory->kind == MEMORY_SVM)
         main_file_line(file, "require_svm(CL_DEVICE_SVM_%s_GRAIN_BUFFER);",
                        memory_is_fine_grained(memory) ? "FINE" : "COARSE");
