@@ -221,6 +221,23 @@ sqlite3_stmt *lookup_telling_payloads(struct trace *trace, uint64_t first_call, 
                 first_call, DATA_MAPPED, most);
 }
 
+uint64_t lookup_payloads_of_objects(struct trace *trace) {
+    return NUMBER(0, "SELECT count(*) FROM t_data WHERE memory IS NOT NULL AND role <> ?", DATA_MAPPED);
+}
+
+void lookup_global_size(struct trace *trace, uint64_t launch, uint64_t size[3]) {
+    sqlite3_stmt *row = ROWS("SELECT global_size ->> 0, global_size ->> 1, global_size ->> 2 FROM launches "
+                             "WHERE call_id = ? AND json_valid(global_size)",
+                             launch);
+    bool found = database_step(&trace->database, row);
+    for (int i = 0; i < 3; i++)
+        size[i] = found ? sqlite3_column_int64(row, i) : 0;
+}
+
+bool lookup_has_times(struct trace *trace) {
+    return NUMBER(0, "SELECT 1 FROM t_timing WHERE duration > 0", 0);
+}
+
 bool lookup_is_serial(struct trace *trace) {
     return NUMBER(0, "SELECT count(*) < 2 AND NOT total(properties LIKE '%OUT_OF_ORDER%') FROM t_queue", 0);
 }

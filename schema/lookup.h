@@ -26,6 +26,7 @@ char *lookup_recorded_devices(struct trace *trace);
 
 /* False if the command was not seen to end. */
 bool lookup_timing(struct trace *trace, uint64_t call, struct timing *out);
+bool lookup_has_times(struct trace *trace);
 bool lookup_any_command_failed(struct trace *trace);
 bool lookup_is_serial(struct trace *trace);          /* it has no more than one queue, which is in order */
 sqlite3_stmt *lookup_durations(struct trace *trace); /* call, status, duration; by call */
@@ -60,6 +61,7 @@ lookup_builds(struct trace *trace); /* id, call_id, options, log, status, durati
 
 char *lookup_kernel_name(struct trace *trace, uint64_t launch);
 uint64_t lookup_first_launch_of_build(struct trace *trace, uint64_t build_call); /* or 0 */
+void lookup_global_size(struct trace *trace, uint64_t launch, uint64_t size[3]); /* 0 where it has none */
 uint64_t lookup_kernel_id(struct trace *trace, uint64_t launch);
 struct hash lookup_code_hash(struct trace *trace, uint64_t build); /* of its sources and options */
 const struct kernel_facts *lookup_kernel_facts(struct trace *trace, uint64_t launch); /* or NULL */
@@ -96,6 +98,8 @@ sqlite3_stmt *lookup_data_size(struct trace *trace);    /* "in all before compre
  * index of the one that has `rank` before it, or UINT64_MAX. */
 uint64_t lookup_payload_rank(struct trace *trace, const struct data *data, uint64_t lowest);
 uint64_t lookup_payload_index(struct trace *trace, const struct data *data, uint64_t lowest, uint64_t rank);
+
+uint64_t lookup_payloads_of_objects(struct trace *trace); /* how many; those of write maps do not count */
 
 /* Call, role and index of up to `most` payloads of objects: those of one call first, then each object's last
  * and first, then the rest from the end. */

@@ -1,10 +1,13 @@
 -- The tables of `cltape copies`: lookup_waste() adds the SELECT. Sums use total(), as sum() fails on overflow.
 
+WITH timed AS (SELECT duration FROM t_timing WHERE duration > 0),
+
 -- Each wasted copy. Initial contents have no command, so the time of their call stands in.
-WITH costs AS (
+costs AS (
     SELECT p.*, c.site,
            (SELECT nullif(name, '') FROM marks m WHERE m.call_id < p.call_id ORDER BY m.call_id DESC) AS mark,
-           coalesce(p.duration_ns, iif(c.function GLOB 'clCreate*', c.end_ns - c.start_ns, NULL))
+           coalesce(p.duration_ns, iif(c.function GLOB 'clCreate*' AND EXISTS (SELECT * FROM timed),
+                                       c.end_ns - c.start_ns, NULL))
                * (1.0 * p.wasted_bytes / p.bytes) AS wasted_ns
     FROM copies p CROSS JOIN calls c ON c.id = p.call_id
     WHERE p.wasted_bytes > 0),
@@ -32,7 +35,6 @@ causes AS (
            count(*) AS count, verdict, direction, memory, mark, site, min(call_id) AS first_call, reason
     FROM costs GROUP BY verdict, direction, memory, site, mark),
 
-timed AS (SELECT duration FROM t_timing WHERE duration > 0),
 
 findings AS (
     SELECT wasted, time, count, verdict, direction, memory,

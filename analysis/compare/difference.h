@@ -1,10 +1,11 @@
 /* What is known of one difference between two runs. */
 #pragma once
 
+#include "analysis/compare/difference_map.h"
 #include "core/api/record.h"
 #include "core/model/layout.h"
 
-enum { DEVIATION_SAMPLES = 8, DIFFERENCE_MAX_CELLS = 1024 };
+enum { DEVIATION_SAMPLES = 8 };
 
 enum cause {
     CAUSE_VALUE,
@@ -78,9 +79,7 @@ struct difference {
     char places[DEVIATION_SAMPLES][96]; /* of each sample within its element: ".velocity.y" */
     char type[64];                      /* of the first sample's element: "float4", "struct body" */
 
-    /* A coarse map: cells[i] numbers differ in the `cell_size` bytes of the result from i * cell_size on. */
-    uint64_t cell_size, cells[DIFFERENCE_MAX_CELLS];
-    size_t cell_count;
+    struct difference_map map;
 };
 
 /* Gives one of a difference's samples, which lies at this offset from element 0, its index and its place. */

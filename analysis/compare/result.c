@@ -26,9 +26,8 @@ struct stretch {
 /* One way through a result. */
 struct pass {
     struct tally *tally;
-    uint64_t done;                           /* the bytes before this are tallied */
-    uint64_t (*cells)[DIFFERENCE_MAX_CELLS]; /* as in struct block */
-    uint64_t cell_size;
+    uint64_t done;               /* the bytes before this are tallied */
+    struct difference_map *maps; /* as in struct block */
 };
 
 void result_start(struct result *result, const struct compare_request *request, bool fills) {
@@ -114,9 +113,8 @@ static struct block block_at(const struct result *result, const struct pass *pas
                           .same_kernels = request->same_kernels,
                           .holds_fill = result->is_extract,
                           .repeated = request->repeated,
-                          .cells = pass->cells,
-                          .origin = chunk * CHUNK_SIZE - VIEW_MARGIN,
-                          .cell_size = pass->cell_size};
+                          .maps = pass->maps,
+                          .origin = chunk * CHUNK_SIZE - VIEW_MARGIN};
     if (request->tolerance.file) {
         char *kernel = lookup_kernel_name(request->calls, stretch.writer.launch);
         block.rule =
@@ -155,7 +153,7 @@ static struct hash key_of(struct result *result, const struct block *block, size
                         block->roughness,
                         block->writer,
                         block->cut,
-                        block->cells != NULL,
+                        block->maps != NULL,
                         block->padding_is_data,
                         (uintptr_t)block->rule.asked,
                         (uintptr_t)block->waiver};
@@ -182,12 +180,13 @@ static void add_part(struct pass *pass, const struct block *block, struct tally 
 /* Uses the tally of an earlier, equal chunk, unless the map needs to know where in it numbers differ. */
 static bool recall(const struct remembered *slot, struct hash key, struct pass *pass, size_t chunk) {
     const struct tally *tally = &slot->tally;
+    bool is_within_cell = pass->maps && pass->maps->height == 1 && pass->maps->side >= CHUNK_SIZE;
     if (!hash_equal(slot->key, key) ||
-        (pass->cells && pass->cell_size < CHUNK_SIZE && (tally->wrong.count || tally->latent.count)))
+        (pass->maps && !is_within_cell && (tally->wrong.count || tally->latent.count)))
         return false;
-    if (pass->cells) {
-        pass->cells[false][chunk * CHUNK_SIZE / pass->cell_size] += tally->wrong.count;
-        pass->cells[true][chunk * CHUNK_SIZE / pass->cell_size] += tally->latent.count;
+    if (is_within_cell) {
+        difference_map_add(&pass->maps[false], chunk * CHUNK_SIZE, tally->wrong.count);
+        difference_map_add(&pass->maps[true], chunk * CHUNK_SIZE, tally->latent.count);
     }
     return true;
 }
@@ -240,12 +239,27 @@ void result_tally(struct result *result, const struct data *data, struct tally *
     }
 }
 
+/* An image has a shape of its own. A buffer has that of the launch that wrote it. */
+static void start_map(struct result *result, struct difference_map *map) {
+    const struct region *region = &result->region;
+    uint64_t items[3] = {0};
+    if (result->memory.kind == MEMORY_IMAGE && result->memory.pixel_size) {
+        items[0] = region->width / result->memory.pixel_size;
+        items[1] = items[0] ? result->data.size / region->width : 0;
+    } else {
+        lookup_global_size(result->request->calls, result_writer(result, 0).launch, items);
+        items[1] *= MAX(items[2], 1);
+    }
+    difference_map_start(map, result->data.size, items[0], items[1]);
+}
+
 void result_measure(struct result *result, bool latent, struct difference *difference) {
     struct tally tally = {0};
-    uint64_t size = result->data.size, cells[2][DIFFERENCE_MAX_CELLS] = {0};
-    struct pass pass = {.tally = &tally, .cells = cells, .cell_size = 4};
-    while ((size - 1) / pass.cell_size >= DIFFERENCE_MAX_CELLS)
-        pass.cell_size *= 2;
+    struct difference_map maps[2];
+    struct pass pass = {.tally = &tally, .maps = maps};
+    uint64_t size = result->data.size;
+    start_map(result, &maps[false]);
+    maps[true] = maps[false];
     for (size_t chunk = 0; chunk < chunk_count(size) && tally_chunk(result, &pass, chunk);)
         chunk++;
 
@@ -256,9 +270,7 @@ void result_measure(struct result *result, bool latent, struct difference *diffe
     difference->relative_l2 =
         tally.error_squares ? (double)sqrtl(tally.error_squares / tally.reference_squares) : 0;
     difference->deviation = latent ? tally.latent : tally.wrong;
-    difference->cell_size = pass.cell_size;
-    difference->cell_count = (size - 1) / pass.cell_size + 1;
-    memcpy(difference->cells, cells[latent], sizeof difference->cells);
+    difference->map = maps[latent];
     for (size_t i = 0; i < difference->deviation.sample_count; i++) {
         struct sample *sample = &difference->deviation.samples[i];
         struct stretch stretch = stretch_at(result, sample->position);

@@ -213,8 +213,8 @@ static void add_deviation(struct tally *tally, bool latent, const struct lane *l
     deviation->count++;
     deviation->max_absolute = error > deviation->max_absolute ? error : deviation->max_absolute;
     deviation->max_ulp = distance > deviation->max_ulp ? distance : deviation->max_ulp;
-    if (block->cells)
-        block->cells[latent][(block->origin + lane->at) >> __builtin_ctzll(block->cell_size)]++;
+    if (block->maps)
+        difference_map_add(&block->maps[latent], block->origin + lane->at, 1);
     if (deviation->sample_count == DEVIATION_SAMPLES)
         return;
     struct sample *sample = &deviation->samples[deviation->sample_count++];
@@ -311,7 +311,7 @@ static void judge_lane(struct tally *tally, struct lane *lane) {
         tally->doubtful += closeness == DOUBTFUL;
         tally->inexact += closeness == CLOSE && !skipped && !identical(lane, sides[REFERENCE].first, shown);
     }
-    if (block->cells && !skipped)
+    if (block->maps && !skipped)
         add_squares(tally, lane, shown);
 }
 
@@ -329,14 +329,14 @@ void tally_block(struct tally *tally, const struct block *block) {
     struct lane lane = {block, .surveys = &(struct table){0}};
     EACH_LANE (&lane) {
         const unsigned char *expected = block->sides[REFERENCE].first;
-        if (block->holds_fill && block->cells && is_all_fill(&lane, block->sides[TESTED].first) &&
+        if (block->holds_fill && block->maps && is_all_fill(&lane, block->sides[TESTED].first) &&
             bytes_in_runs(&lane, &(struct views){expected, .fill = FILL_FIRST}, lane.all) &&
             is_all_fill(&lane, expected)) {
             tally->unwritten += lane.size;
         } else if (side_shows(&lane, &block->sides[TESTED], expected) &&
                    side_shows(&lane, &block->sides[REFERENCE], expected)) {
             tally->numbers += !lane.leaf.is_padding || !block->layout.aggregate;
-            if (block->cells)
+            if (block->maps)
                 add_squares(tally, &lane, expected);
         } else {
             judge_lane(tally, &lane);

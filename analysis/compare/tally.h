@@ -30,10 +30,10 @@ struct block {
     bool holds_fill; /* the trace itself writes FILL_FIRST where nothing else does, as an extract does */
     bool repeated;   /* varying between tested runs is a difference in itself */
 
-    /* If set, also sums squares, and counts wrong and latent numbers in the cell
-     * (origin + their place in the views) / cell_size of the respective map. */
-    uint64_t (*cells)[DIFFERENCE_MAX_CELLS];
-    uint64_t origin, cell_size; /* a power of two */
+    /* If set, also sums squares, and counts the wrong numbers in the first map and the latent ones in the
+     * second. */
+    struct difference_map *maps;
+    uint64_t origin; /* where the views start in the result */
 };
 
 /* A zeroed struct is an empty tally. */

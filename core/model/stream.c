@@ -122,7 +122,8 @@ static bool leave(struct stream *stream, const struct record_exit *record, size_
     struct call *call = &open->call.call;
     call->returned = true;
     call->status = (cl_int)record->status;
-    call->end = record->end;
+    call->end =
+        call->is_implied ? call->start : record->end; /* the time is that of the call which implies it */
     /* The commands of a buffer are all entered before the driver gets it, and yet have their order. */
     open->call.overlap = call->is_implied ? 0 : stream->last_call - call->id;
     open->call.outputs = value_bytes(record + 1, size - sizeof *record);

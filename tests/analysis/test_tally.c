@@ -19,10 +19,11 @@ static struct tally compare(const struct tolerance *asked, struct element elemen
     unsigned char views[SIDES][64] = {0};
     struct views sides[SIDES] = {{.first = memcpy(views[REFERENCE] + 8, reference, size), .fill = -1},
                                  {.first = memcpy(views[TESTED] + 8, tested, size), .fill = -1}};
-    uint64_t cells[2][DIFFERENCE_MAX_CELLS] = {0};
+    static struct difference_map maps[2];
+    difference_map_start(maps, 1 << 20, 0, 0);
+    maps[1] = maps[0];
     struct block block = {.sides = sides,
-                          .cells = cells,
-                          .cell_size = 4,
+                          .maps = maps,
                           .end = size,
                           .layout = layout_of(element, 0),
                           .rule = tolerance_rule(asked, false)};

@@ -79,7 +79,7 @@ def test_from_a_clone(top):
 
 @pytest.mark.full
 @needs_git
-def test_from_the_tarball(top):
+def test_from_the_packed_sources(top):
     checkout = clone(top / "checkout")
     run(["meson", "setup", "build", "-Dtests=false"], cwd=checkout)
     run(["meson", "dist", "-C", "build", "--no-tests"], cwd=checkout)

@@ -1,4 +1,4 @@
-"""Headless Chromium, for the page of `cltape view`."""
+"""Headless Chromium and Firefox, for the page of `cltape view`."""
 
 import contextlib
 import json
@@ -18,8 +18,19 @@ FLAGS = (
 ).split()
 
 
-class Service(webdriver.chrome.service.Service):
-    """Reaches chromedriver by address: a fresh system may have no /etc/hosts, and so no "localhost"."""
+PIXELS = """const canvas = document.querySelector(arguments[0]);
+return [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data];"""
+
+
+def nanoseconds(text: str) -> float:
+    number, unit = text.split()[:2]
+    return float(number) * {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}[unit]
+
+
+class ByAddress:
+    """Reaches a driver by address: a fresh system may have no /etc/hosts, and so no "localhost"."""
+
+    port: int
 
     @property
     def service_url(self) -> str:
@@ -27,6 +38,14 @@ class Service(webdriver.chrome.service.Service):
 
     def is_connectable(self) -> bool:
         return bool(webdriver.common.utils.is_connectable(self.port, "127.0.0.1"))
+
+
+class ChromiumService(ByAddress, webdriver.chrome.service.Service):
+    pass
+
+
+class FirefoxService(ByAddress, webdriver.firefox.service.Service):
+    pass
 
 
 class Browser:
@@ -37,6 +56,43 @@ class Browser:
         self.driver.get("about:blank")
         self.driver.get(f"{page.resolve().as_uri()}#{address}")
         self.settle()
+
+    def resize(self, width: int, height: int) -> None:
+        """In Chromium only."""
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+
+    def run(self, script: str, *arguments: object) -> Any:
+        return self.driver.execute_script(script, *arguments)
+
+    def back(self) -> None:
+        self.driver.back()
+        self.settle()
+
+    def pixels(self, selector: str) -> list[tuple[int, ...]]:
+        """Those of a canvas, row by row, as red, green, blue and opacity."""
+        parts = self.run(PIXELS, selector)
+        return [tuple(parts[i : i + 4]) for i in range(0, len(parts), 4)]
+
+    def drawn_by(self, method: str, key: str) -> Any:
+        """The arguments of each call of a canvas method that a key leads to."""
+        self.run(
+            (
+                "window.drawn = []; CanvasRenderingContext2D.prototype[arguments[0]] = (...all) =>"
+                " drawn.push(all)"
+            ),
+            method,
+        )
+        self.press(key)
+        return self.run("return drawn")
+
+    def selected(self) -> str:
+        return self.text("#details h2")
+
+    def visible_range(self) -> tuple[float, float]:
+        """The start and the length of the time in view."""
+        length, start = self.text("#range").split(" from ")
+        return nanoseconds(start), nanoseconds(length)
 
     def settle(self) -> None:
         """Waits until what was asked for has been drawn."""
@@ -90,7 +146,24 @@ def chromium(width: int = 1400, height: int = 900) -> Iterator[Browser]:
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
-    with webdriver.Chrome(service=Service(driver_program), options=options) as driver:
-        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    with webdriver.Chrome(service=ChromiumService(driver_program), options=options) as driver:
+        browser = Browser(driver)
+        browser.resize(width, height)
+        yield browser
+
+
+@contextlib.contextmanager
+def firefox() -> Iterator[Browser]:
+    program = shutil.which("firefox-esr")
+    driver_program = shutil.which("geckodriver", path=f"{os.environ.get('CLTAPE_TEST_BEDS')}/gecko/bin")
+    if not program or not driver_program:
+        pytest.skip("needs the package firefox-esr, and geckodriver from scripts/test --beds")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.ignore_local_proxy_environment_variables()
+    for flag in ("--headless", "--width=1400", "--height=1000"):
+        options.add_argument(flag)
+    with webdriver.Firefox(
+        service=FirefoxService(driver_program, log_path=os.devnull), options=options
+    ) as driver:
         yield Browser(driver)

@@ -65,6 +65,34 @@ def test_perfetto_has_every_call_and_command(recorded, tmp_path):
     assert set(tracks) <= {(event["pid"], event["tid"]) for event in events if event["name"] == "thread_name"}
 
 
+@pytest.mark.parametrize("name", ["out_of_order", "callbacks", "shared_queue", "command_buffer"])
+def test_perfetto_keeps_the_rules_of_its_format(recorded, tmp_path, name):
+    """Slices on one track nest, and each flow has two ends of one name and category, both inside slices."""
+    events = events_of(recorded(name), tmp_path)
+    assert {event["ph"] for event in events} <= set("XMCsfi")
+    slices, flows = defaultdict(list), defaultdict(list)
+    for event in events:
+        assert isinstance(event["pid"], int) and isinstance(event["tid"], int) and event["name"]
+        if event["ph"] == "X":
+            start = round(event["ts"] * 1000)
+            slices[event["pid"], event["tid"]].append((start, start + round(event["dur"] * 1000)))
+        elif event["ph"] in "sf":
+            flows[event["id"], event["cat"], event["name"]].append(event)
+    for spans in slices.values():
+        ends = []
+        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+            ends = [open_end for open_end in ends if open_end > start]
+            assert all(end <= open_end for open_end in ends)
+            ends.append(end)
+    assert flows
+    for pair in flows.values():
+        assert [event["ph"] for event in pair] == ["s", "f"] and pair[1]["bp"] == "e"
+        for event in pair:
+            assert any(
+                start <= round(event["ts"] * 1000) <= end for start, end in slices[event["pid"], event["tid"]]
+            )
+
+
 def test_perfetto_flows_follow_wait_lists(recorded, tmp_path):
     trace = recorded("out_of_order")
     events = events_of(trace, tmp_path)

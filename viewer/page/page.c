@@ -2,6 +2,7 @@
 
 #include "analysis/compare/diff.h"
 #include "analysis/lint/lint.h"
+#include "core/base/text.h"
 #include "schema/anonymous.h"
 #include "schema/conclusions.h"
 #include "schema/lookup.h"
@@ -11,6 +12,7 @@
 #include "viewer/reports/summary.h"
 #include "viewer/reports/wasted_copies.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -43,6 +45,7 @@ static const struct {
 } TABLES[] = {
     {"devices", "SELECT * FROM devices ORDER BY id NOT IN (SELECT device FROM queues), id",
      FOR_EACH_OTHER_TABLE},
+    {"kernels", "SELECT name, program, file, line FROM kernels WHERE line", FOR_EACH_OTHER_TABLE},
     {"queues", "SELECT id, device FROM queues", FOR_EACH_OTHER_TABLE},
     {"memory",
      "SELECT m.*, uploaded, downloaded, wasted FROM memory m LEFT JOIN ("
@@ -142,6 +145,9 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
     json_open(json, NULL, '{');
     data_text(json, "file", name);
     json_signed(json, "startUnixNs", trace_integer(trace, "start_unix_ns", 0));
+    int64_t status = trace_integer(trace, "exit_status", 0);
+    data_text(json, "signal",
+              status > 128 && status <= 128 + SIGRTMAX ? text_signal((int)status - 128).text : NULL);
     add_reports(page, name, trace);
     add_findings(page, name, trace);
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
@@ -159,15 +165,17 @@ static bool add_trace(struct page *page, char *path, struct error *error) {
     return sound;
 }
 
-static void add_map(struct json json, const struct difference *difference) {
+static void add_map(struct json json, const struct difference_map *map) {
+    struct buffer packed = {0};
+    for (size_t i = 0; i < map->columns * map->rows; i++)
+        data_pack(&packed, map->cells[i]);
     json_open(json, "map", '{');
-    json_open(json, "cells", '[');
-    for (size_t i = 0; i < difference->cell_count; i++)
-        json_number(json, NULL, difference->cells[i]);
-    json_close(json, ']');
-    json_number(json, "cellSize", difference->cell_size);
-    json_number(json, "size", difference->size);
+    json_text(json, "cells", buffer_text(&packed));
+    json_number(json, "width", map->width);
+    json_number(json, "height", map->height);
+    json_number(json, "side", map->side);
     json_close(json, '}');
+    buffer_free(&packed);
 }
 
 static void add_difference(struct page *page, struct trace *a, struct trace *b,
@@ -181,7 +189,7 @@ static void add_difference(struct page *page, struct trace *a, struct trace *b,
         const struct difference *first = judgement_first_difference(judgement);
         if (first && first->deviation.count) {
             page->differing_call = first->call;
-            add_map(page->json, first);
+            add_map(page->json, &first->map);
         }
         trace_ok(a, error);
     }

@@ -6,7 +6,7 @@
 
 /* What the calls tell of each object's type and shape. A zeroed struct knows nothing. */
 struct previews {
-    struct table layouts;
+    struct table shapes; /* struct picture_shape, by memory */
 };
 
 void previews_observe(struct previews *previews, const struct activity *activity);

@@ -26,7 +26,7 @@ struct timeline {
     struct page_data *data;
     struct database *database;
     struct activity activity;
-    struct buffer note, text, rows, runs;
+    struct buffer note, text, rows, runs, named;
     uint64_t total, seen, kept, last_id, last_calls;
     int64_t last_returned;
 
@@ -67,6 +67,26 @@ static void put_effects(struct json json, const struct effects *effects) {
     json_close(json, ']');
 }
 
+/* The memory that a call makes or names, though it touches no bytes. */
+static void put_named(struct json json, struct timeline *t) {
+    const struct call *call = &t->activity.walk.call;
+    t->named.size = 0;
+    call_named_objects(call, &t->named);
+    if (memory_created_by(call->function))
+        buffer_append(&t->named, &(struct object_name){OBJECT_MEMORY, call_result(call)},
+                      sizeof(struct object_name));
+    size_t count = 0;
+    BUFFER_EACH (const struct object_name, name, &t->named) {
+        if (name->type != OBJECT_MEMORY)
+            continue;
+        if (!count++)
+            json_open(json, "names", '[');
+        json_number(json, NULL, name->id);
+    }
+    if (count)
+        json_close(json, ']');
+}
+
 /* A shape is all that the timeline needs of a call but its id and times. Many calls share one. */
 static uint64_t note_shape(struct timeline *t, size_t *allowance) {
     const struct activity *activity = &t->activity;
@@ -100,24 +120,29 @@ static uint64_t note_shape(struct timeline *t, size_t *allowance) {
     data_text(note, "verdict", activity->copy.waste);
     if (activity->effects.list.size)
         put_effects(note, &activity->effects);
+    else
+        put_named(note, t);
     json_close(note, '}');
     return data_note(t->data, &t->note, allowance);
 }
 
 static uint64_t note_arguments(struct timeline *t, size_t *allowance) {
     const struct call *call = &t->activity.walk.call;
-    /* The trimming leaves the module's name without its folder. */
-    static const char SITE[] = "SELECT ifnull(s.function || ', ', '') || coalesce(file || ':' || line,"
-                               " substr(module, 1 + length(rtrim(module, replace(module, '/', '')))) || "
-                               "iif(offset, printf('+0x%x', offset), ''), file)"
-                               " FROM calls c JOIN sites s USING (site) WHERE c.id = ?";
-    char *site = database_text(t->database, DATABASE_SQL(t->database, SITE, value_number(call->id)));
+    char *site = lookup_site_text(t->activity.walk.trace, call->site);
     buffer_clear(&t->text);
     print_arguments_json(&t->text, call);
     struct json note = json_compact(&t->note);
     json_open(note, NULL, '{');
     data_text(note, "json", buffer_text(&t->text));
     data_text(note, "site", site);
+    if ((int64_t)call->site < 0) /* a stack */
+        data_rows(
+            note, "stack", t->database,
+            DATABASE_SQL(
+                t->database,
+                "SELECT function, file, line, module, language FROM stacks WHERE call_id = ? ORDER BY depth",
+                value_number(call->id)),
+            *allowance);
     json_close(note, '}');
     free(site);
     return data_note(t->data, &t->note, allowance);
@@ -322,4 +347,5 @@ void timeline_write(struct page_data *data, struct trace *trace, struct previews
     buffer_free(&t->text);
     buffer_free(&t->rows);
     buffer_free(&t->runs);
+    buffer_free(&t->named);
 }

@@ -43,8 +43,11 @@ static const struct report_table SPREADS = {"imbalance",
                                              {"over_mean_percent", "over the mean", UNIT_PERCENT},
                                              {"slowest", "slowest", UNIT_TEXT}}};
 
+/* A rank that has no such time, as one with no device timings, does not count. */
 static void add_time(struct imbalance *job, const char *path, const char *measure, const struct group *kernel,
                      uint64_t time) {
+    if (!time)
+        return;
     const char *name = kernel ? kernel->name : measure;
     uint64_t program = kernel ? kernel->program : 0;
     uint64_t key = (hash_bytes(name, strlen(name)).low + program) << 2 | (kernel ? 1 : 2);
@@ -83,10 +86,11 @@ void imbalance_add(struct imbalance *job, const char *path, struct trace *trace,
 }
 
 void imbalance_report(const struct imbalance *job, struct report *report) {
-    size_t count = BUFFER_COUNT(&job->ranks, struct rank);
+    size_t count = BUFFER_COUNT(&job->ranks, struct rank), timed = 0;
     report_begin_table(report, &RANKS);
     for (size_t i = 0; i < count; i++) {
         const struct rank *rank = &BUFFER_ITEMS(&job->ranks, struct rank)[i];
+        timed += rank->total.kernel_ns || rank->total.copy_ns;
         report_row(report,
                    (struct value[]){value_text(rank->path),
                                     rank->number < 0 ? VALUE_OF_NULL : value_number(rank->number),
@@ -99,13 +103,15 @@ void imbalance_report(const struct imbalance *job, struct report *report) {
     report_begin_table(report, &SPREADS);
     for (size_t i = 0; count && i < BUFFER_COUNT(&job->spreads, struct spread); i++) {
         const struct spread *spread = &BUFFER_ITEMS(&job->spreads, struct spread)[i];
-        if (!spread->most || spread->sum < spread->most)
+        /* A timed rank that never launches a kernel spends no time in it. */
+        uint64_t ranks = spread->kernel ? timed : spread->ranks;
+        if (!ranks || spread->sum < spread->most)
             continue;
-        double over_mean = (double)spread->most * (double)count / (double)spread->sum - 1;
+        double over_mean = (double)spread->most * (double)ranks / (double)spread->sum - 1;
         report_row(report, (struct value[]){value_text(spread->measure), value_text(spread->kernel),
                                             value_id(spread->program),
-                                            value_number(spread->ranks < count ? 0 : spread->least),
-                                            value_number(spread->sum / count), value_number(spread->most),
+                                            value_number(spread->ranks < ranks ? 0 : spread->least),
+                                            value_number(spread->sum / ranks), value_number(spread->most),
                                             value_number((uint64_t)(100 * over_mean + 0.5)),
                                             value_text(spread->slowest)});
     }

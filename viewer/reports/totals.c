@@ -25,7 +25,7 @@ struct pass {
     struct references references;
     struct group *region;
     int64_t start, end, region_start;
-    bool timed, stopped_early;
+    bool timed, has_times, stopped_early;
     struct group spare; /* takes the sums of a group that there is no memory for */
     struct buffer text;
 };
@@ -142,7 +142,11 @@ static void take_work(struct pass *pass, struct group *part) {
         part->judged = sqlite3_column_type(copy, 3) != SQLITE_NULL;
         part->bytes = amount(copy, 2);
         part->wasted_bytes = amount(copy, 3);
-        part->copy_ns = value_as_number(&duration);
+        /* Initial contents have no command, so the time of their call stands in, as it does for their waste.
+         */
+        part->copy_ns = memory_created_by(call->function) && pass->has_times
+                            ? (uint64_t)elapsed(call->start, call->end)
+                            : value_as_number(&duration);
         part->timed_bytes = part->copy_ns ? part->bytes : 0;
         add(group_of(pass, &pass->totals->directions, database_column(copy, 1), NULL), part);
     }
@@ -204,7 +208,8 @@ void totals_trace(struct totals *totals, struct trace *trace) {
                         .timings.rows = lookup_durations(trace),
                         .copies.rows = lookup_copies(trace),
                         .timed = !(trace_options(trace) & OPTION_NO_DEVICE_TIMING),
-                        .stopped_early = trace_stopped_early(trace)};
+                        .stopped_early = trace_stopped_early(trace),
+                        .has_times = lookup_has_times(trace)};
     *totals = (struct totals){0};
     time_account_start(&totals->account, trace);
     for (walk_start(&pass.walk, trace, 0); walk_next(&pass.walk);)

@@ -154,9 +154,9 @@ def test_the_end_exports_as_c(window, tmp_path):
     run(["sh", "-c", "sh build.sh && ./reproduce"], cwd=tmp_path / "c")
 
 
-CUT = """arguments binary callbacks clone_kernel compile_link host_access image2d_of_buffer image_kernel image_of_buffer
-    includes lifetimes maps out_of_order polling sub_buffers sub_devices svm_buffer svm_coarse svm_fine svm_fine_list
-    svm_list use_host_ptr usm usm_list""".split()
+CUT = """arguments binary callbacks clone_kernel compile_link host_access image2d_of_buffer image_kernel
+    image_of_buffer includes lifetimes maps out_of_order polling sub_buffers sub_devices svm_buffer svm_coarse
+    svm_fine svm_fine_list svm_list use_host_ptr usm usm_list""".split()
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ export class Calls {
   }
 
   /**
-   * How a call is tied to others: by events, either way, and by the memory that it reads.
+   * How a call is tied to others: by events, and by the memory that it reads or writes.
    * @param {number} call
    */
   dependencies(call) {
@@ -135,7 +135,25 @@ export class Calls {
       .filter((other) => other >= 0);
     const waiting = [];
     for (const [other, events] of this.waits) if (events.includes(id)) waiting.push(other);
-    return { awaited, waiting, writers: this.lastWriters(call) };
+    return { awaited, waiting, writers: this.lastWriters(call), readers: this.nextReaders(call) };
+  }
+
+  /**
+   * The later calls that could read what this one writes, up to the next that could write there.
+   * @param {number} call
+   */
+  nextReaders(call) {
+    let written = (this.shape(call).touches || []).filter(([, access]) => access & WRITES);
+    const readers = [];
+    for (let i = call + 1; i < this.count && written.length; i++) {
+      if (this.summarised && this.ids[i - 1] + 1 !== this.ids[i]) break;
+      const touches = this.shape(i).touches || [];
+      /** @type {(access: number, write: import("./types.js").Touch) => boolean} */
+      const meets = (access, write) => touches.some((touch) => touch[1] & access && aliases(touch, write));
+      if (written.some((write) => meets(READS, write))) readers.push(i);
+      if (touches.length) written = written.filter((write) => !meets(WRITES, write));
+    }
+    return readers;
   }
 
   /**

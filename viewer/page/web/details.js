@@ -1,10 +1,12 @@
 // The panel that describes the selected call, memory object or kernel.
-import { READS, WRITES, nameOf } from "./calls.js";
+import { WRITES, nameOf } from "./calls.js";
 import { button, card, element, facts, faint, pill } from "./dom.js";
-import { duration, plain, size, whole, words } from "./format.js";
-import { previewGallery } from "./previews.js";
+import { findingCard } from "./findings.js";
+import { duration, exactSize, instant, plain, size, whole, words } from "./format.js";
+import { describeMemory } from "./memory_details.js";
+import { previewGallery, previewsWhere } from "./previews.js";
 import { programCards } from "./source.js";
-import { callLink, change, memoryLink, showCall, state } from "./state.js";
+import { callLink, change, memoryLink, page, showCall, state, traces } from "./state.js";
 import { table } from "./table.js";
 
 const SKIPPED_TITLES = {
@@ -41,23 +43,40 @@ function timingCard(trace, call) {
   const { entered, returned, queued, submitted, started, finished } = trace.calls;
   const shape = trace.calls.shape(call);
   const note = trace.calls.argumentsNote(call);
-  const { awaited, waiting, writers } = trace.calls.dependencies(call);
+  const { awaited, waiting, writers, readers } = trace.calls.dependencies(call);
   /** @type {(from: Float64Array, to: Float64Array) => string} */
   const between = (from, to) => (shape.timed ? duration(to[call] - from[call]) : "");
   const waited = `${between(queued, submitted)} queued, ${between(submitted, started)} submitted`;
   return card(
     "Timing",
     facts([
-      ["called", `at ${duration(entered[call])}, on thread ${shape.thread}`],
+      ["called", `at ${instant(entered[call])}, on thread ${shape.thread}`],
       ["call site", plain(note && note.site)],
       ["in the call", duration(returned[call] - entered[call])],
       ["waiting", shape.timed && waited],
+      ["started", shape.timed && `at ${instant(started[call])}`],
       ["running", shape.queue ? `${between(started, finished) || "not timed"}, on queue ${shape.queue}` : ""],
       ["waits for", callLinks(trace, awaited)],
       ["awaited by", callLinks(trace, waiting)],
       ["data from", callLinks(trace, writers)],
+      ["data to", callLinks(trace, readers)],
     ])
   );
+}
+
+/** @param {import("./types.js").ArgumentsNote | null} note */
+function stackCard(note) {
+  if (!note || !note.stack || !note.stack.rows.length) return null;
+  const frames = table(
+    note.stack.rows,
+    [
+      { title: "function", value: (frame) => frame.function },
+      { title: "at", value: ({ file, line, module }) => (file ? `${file}:${plain(line)}` : module) },
+      { title: "language", value: (frame) => frame.language },
+    ],
+    { batch: 12, omitted: note.stack.omitted }
+  );
+  return card("Call stack", frames);
 }
 
 /** @param {import("./types.js").ArgumentsNote | null} note */
@@ -67,10 +86,10 @@ function callArguments(note) {
   const exact = note.json.replace(/"(?:[^"\\]|\\.)*"|(\d{16,})/g, (text, long) =>
     long ? `"${long}"` : text
   );
-  const values = Object.entries(JSON.parse(exact)).filter(([, value]) => value !== null);
-  return facts(
-    values.map(([name, value]) => [name, plain(typeof value === "string" ? value : JSON.stringify(value))])
-  );
+  /** @param {unknown} value */
+  const shown = (value) =>
+    value === null ? "NULL" : typeof value === "string" ? value : JSON.stringify(value);
+  return facts(Object.entries(JSON.parse(exact)).map(([name, value]) => [name, plain(shown(value))]));
 }
 
 /**
@@ -109,7 +128,7 @@ function copyCard(trace, shape, note) {
   return card(
     "Copy",
     facts([
-      ["size", size(shape.bytes || 0)],
+      ["size", exactSize(shape.bytes || 0)],
       ...objects,
       ["verdict", words(shape.verdict) || "none: the trace has no contents"],
       ["because", plain(note.reason)],
@@ -132,7 +151,7 @@ function describeCall(trace, id) {
   }
   const shape = trace.calls.shape(call);
   const note = trace.calls.commandNote(call);
-  const gallery = previewGallery(trace, (preview) => preview.call === id);
+  const gallery = previewGallery(previewsWhere(trace, (preview) => preview.call === id));
   const skipped = Object.entries(SKIPPED_TITLES).map(([need, title]) => {
     const rows = (note.skipped ? note.skipped.rows : []).filter((row) => row.need === need);
     return rows.length > 0 && card(title, ...rows.map(({ reason }) => faint(`◇ ${plain(reason)}`)));
@@ -150,72 +169,18 @@ function describeCall(trace, id) {
       Boolean(shape.elided) && pill("left out"),
     ],
     columns: [
-      [shape.copy && copyCard(trace, shape, note), timingCard(trace, call), shape.kernel && parameters],
+      [
+        ...trace.findingsAbout(id).map((finding) => findingCard(trace, finding)),
+        shape.copy && copyCard(trace, shape, note),
+        timingCard(trace, call),
+        stackCard(trace.calls.argumentsNote(call)),
+        shape.kernel && parameters,
+      ],
       shape.kernel
-        ? [
-            card("Kernel arguments", kernelArguments(trace, note)),
-            contents,
-            ...skipped,
-          ]
+        ? [card("Kernel arguments", kernelArguments(trace, note)), contents, ...skipped]
         : [parameters],
       shape.kernel ? programs : [...programs, contents],
     ],
-  };
-}
-
-/**
- * What a call did to an object.
- * @param {import("./types.js").Shape} shape
- * @param {number} id
- */
-function effectOn(shape, id) {
-  const touches = (shape.touches || []).filter(([memory, , root]) => memory === id || root === id);
-  const access = touches.reduce((all, touch) => all | touch[1], 0);
-  const effects = [access & READS && "reads", access & WRITES && (shape.kernel ? "may write" : "writes")];
-  return effects.filter(Boolean).join(", ");
-}
-
-/**
- * @param {Trace} trace
- * @param {number} id
- * @returns {Description}
- */
-function describeMemory(trace, id) {
-  const object = trace.memory.get(id) || { id };
-  const calls = trace.calls;
-  const [created, released] = [object.created_by, object.released_by].map((call) => calls.find(Number(call)));
-  const uses = calls.where((shape) => effectOn(shape, id)).filter((call) => call !== created);
-  /** @param {number} call */
-  const effect = (call) =>
-    call === created ? "creates" : call === released ? "releases" : effectOn(calls.shape(call), id);
-  const history = table(
-    [created, ...uses, released].filter((call) => call >= 0),
-    [
-      { title: "call", value: (call) => calls.ids[call], format: String },
-      { title: "what", value: (call) => nameOf(calls.shape(call)) },
-      { title: "effect", value: effect },
-      { title: "verdict", value: (call) => words(calls.shape(call).verdict) },
-    ],
-    { open: (call) => showCall(trace, calls.ids[call]), batch: 50 }
-  );
-  const extent = [object.width, object.height, object.depth !== 1 && object.depth]
-    .filter(Boolean)
-    .join(" × ");
-  const gallery = previewGallery(trace, (preview) => preview.memory === id);
-  const shape = facts([
-    ["size", size(object.bytes)],
-    ["flags", plain(object.flags)],
-    ["image", extent && plain(`${extent}, ${object.channel_order}, ${object.channel_type}`)],
-    ["part of", memoryLink(trace, object.parent_id)],
-    ["at offset", whole(object.offset)],
-    ["uploaded", size(object.uploaded)],
-    ["read back", size(object.downloaded)],
-    ["wasted", size(object.wasted)],
-  ]);
-  return {
-    title: trace.memoryName(id),
-    pills: [object.created_by !== undefined && !object.released_by && pill("never released", true)],
-    columns: [[card("Object", shape)], [gallery && card("Contents", gallery)], [card("History", history)]],
   };
 }
 
@@ -234,7 +199,7 @@ function describeKernel(trace, kernel, from) {
     launches.slice().sort((a, b) => (took(b) || 0) - (took(a) || 0)),
     [
       { title: "call", value: (call) => calls.ids[call], format: String },
-      { title: "started", value: (call) => calls.started[call], format: duration },
+      { title: "started", value: (call) => calls.started[call], format: instant },
       { title: "took", value: took, format: duration },
     ],
     { open: (call) => showCall(trace, calls.ids[call]), batch: 8 }
@@ -254,12 +219,13 @@ export function detailsPanel() {
   const { title, pills, columns } = call
     ? describeCall(trace, call)
     : memory
-      ? describeMemory(trace, memory)
-      : describeKernel(trace, kernel, program);
+    ? describeMemory(trace, memory)
+    : describeKernel(trace, kernel, program);
   const close = button("Close", () => change({ selection: null }));
+  const side = page.difference && pill("AB"[traces.indexOf(trace)]);
   const filled = columns.filter((cards) => cards.some(Boolean));
   return [
-    element("div", "heading", element("h2", "", title), ...pills, element("span", "gap"), close),
+    element("div", "heading", side, element("h2", "", title), ...pills, element("span", "gap"), close),
     element("div", "parts", ...filled.map((cards) => element("div", "column", ...cards))),
   ];
 }

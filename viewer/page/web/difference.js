@@ -1,6 +1,7 @@
 // Two traces of the same calls: the first difference, where in memory it lies, and time by kernel.
+import { mapFigure } from "./difference_map.js";
 import { bar, card, element, facts, faint, legend, tile } from "./dom.js";
-import { counted, duration, highest, percent, plain, size, sum, whole, words } from "./format.js";
+import { about, duration, highest, percent, plain, sum, whole, words } from "./format.js";
 import { previewFigure } from "./previews.js";
 import { callLink, memoryLink, page, traces } from "./state.js";
 import { table } from "./table.js";
@@ -8,44 +9,17 @@ import { table } from "./table.js";
 /** @typedef {import("./types.js").Difference} Difference */
 /** @typedef {import("./types.js").FirstDifference} FirstDifference */
 
-const MAP_COLUMNS = 64;
 /** @type {Record<string, string>} */
 const VERDICT_TITLES = { match: "Match", differ: "Differ", incomplete: "Incomplete" };
-
-/**
- * The result in pieces, in the order of memory, laid out as its rows are where the pieces allow.
- * @param {NonNullable<import("./types.js").Page["map"]>} map
- * @param {import("./types.js").Contents | undefined} contents
- */
-function mapFigure({ cells, cellSize, size: bytes }, contents) {
-  const perRow = contents && contents.height > 1 ? bytes / contents.height / cellSize : 0;
-  const grid = element("div", "map");
-  if (contents && perRow > 1 && Number.isInteger(perRow)) {
-    grid.className = "map shaped";
-    grid.style.aspectRatio = `${contents.width} / ${contents.height}`;
-  }
-  grid.style.gridTemplateColumns = `repeat(${grid.style.aspectRatio ? perRow : MAP_COLUMNS}, 1fr)`;
-  const most = highest(cells, Number);
-  cells.forEach((count, i) => {
-    const cell = element("i", count ? "differs" : "");
-    if (count) cell.style.opacity = String(0.55 + (0.45 * count) / most);
-    cell.title = `from byte ${whole(i * cellSize)}: ${counted(count, "number differs", "numbers differ")}`;
-    grid.append(cell);
-  });
-  const caption = `Each cell is ${size(cellSize)} of the ${size(bytes)}. The coloured ones differ.`;
-  return element("figure", "", grid, element("figcaption", "", caption));
-}
 
 /** @param {FirstDifference} first */
 function whereCard(first) {
   const previews = traces.map(({ data }) =>
-    data.previews.find(({ call, memory }) => call === first.call && memory === first.memory)
+    data.previews.rows.find(({ call, memory }) => call === first.call && memory === first.memory)
   );
-  const figures = previews.map((preview, i) => preview && previewFigure(traces[i], preview, `${"AB"[i]}: `));
-  const contents = previews[0] && page.notes[previews[0].contents];
+  const figures = previews.map((preview, i) => preview && previewFigure(traces[i], preview));
   return (
-    page.map &&
-    card("Where they differ", element("div", "previews compact", mapFigure(page.map, contents), ...figures))
+    page.map && card("Where they differ", element("div", "previews compact", mapFigure(page.map), ...figures))
   );
 }
 
@@ -58,7 +32,7 @@ function firstCards(first) {
     ? "the first whose output differs"
     : "the last that could write these bytes";
   const launch = callLink(a, first.launch, `#${first.launch} ${plain(first.kernel)}`);
-  const about = facts([
+  const known = facts([
     ["launch", launch && element("span", "", launch, first.count ? `, ${certainty}` : "")],
     ["seen at", callLink(a, first.call)],
     ["in", memoryLink(a, first.memory)],
@@ -68,16 +42,13 @@ function firstCards(first) {
       "numbers",
       first.count ? `${whole(first.count)} of ${whole(first.out_of)} differ, as ${first.type}` : "",
     ],
-    [
-      "largest error",
-      error === null ? "NaN or infinity" : error ? `${Number(error.toPrecision(4))}${ulp}` : "",
-    ],
+    ["largest error", error === null ? "NaN or infinity" : error ? `${about(error)}${ulp}` : ""],
   ]);
   const hint =
     first.count && !first.in_snapshot
       ? faint("With --snapshots, the traces tell which launch went wrong first.")
       : "";
-  return element("div", "cards", card("First difference", about, hint), whereCard(first));
+  return element("div", "cards", card("First difference", known, hint), whereCard(first));
 }
 
 /** @param {NonNullable<FirstDifference["samples"]>} rows */

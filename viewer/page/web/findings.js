@@ -28,7 +28,7 @@ function withOperands(value, operands) {
  * @param {Trace} trace
  * @param {import("./types.js").Finding} finding
  */
-function findingCard(trace, finding) {
+export function findingCard(trace, finding) {
   /** @type {(call: ?number, file: ?string, line: ?number) => import("./dom.js").Child} */
   const place = (call, file, line) =>
     Boolean(call) &&
@@ -110,7 +110,7 @@ function stepsCard(steps) {
 export function findingsView(trace) {
   const { answer } = page;
   const { lint } = trace.data;
-  const findings = (answer && answer.findings) || lint.findings.rows;
+  const { findings } = trace;
   const remarks = [...((answer && answer.notes) || []), ...((answer && answer.unchecked) || [])];
   return [
     answer && answer.experiments && causeCard(trace, answer),

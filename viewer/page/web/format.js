@@ -22,9 +22,37 @@ export function duration(nanoseconds) {
   return scaled(nanoseconds, 1000, TIME_UNITS);
 }
 
+/**
+ * A time with all of its digits, down to `precision` nanoseconds: "1.234567 s".
+ * @param {number} nanoseconds
+ * @param {number} [precision]
+ */
+export function instant(nanoseconds, precision = 1) {
+  const unit = Math.min(TIME_UNITS.length - 1, Math.floor(Math.log10(Math.abs(nanoseconds) + 1) / 3));
+  const decimals = Math.max(0, 3 * unit - Math.max(0, Math.floor(Math.log10(precision))));
+  return `${(nanoseconds / 1000 ** unit).toFixed(decimals)}\u00a0${TIME_UNITS[unit]}`;
+}
+
+/**
+ * A number to four digits, marked if it has more.
+ * @param {number} number
+ */
+export function about(number) {
+  const rounded = Number(number.toPrecision(4));
+  return `${rounded === number ? "" : "≈\u00a0"}${rounded}`;
+}
+
 /** @param {Amount} bytes */
 export function size(bytes) {
   return scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+}
+
+/**
+ * "1.5 KiB (1,537 bytes)"
+ * @param {Amount} bytes
+ */
+export function exactSize(bytes) {
+  return Number(bytes) < 1024 ? size(bytes) : bytes ? `${size(bytes)} (${whole(bytes)} bytes)` : "";
 }
 
 /** @param {Amount} amount */

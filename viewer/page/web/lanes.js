@@ -63,8 +63,8 @@ export class Lane {
     this.rows = [];
     /** @type {import("./types.js").Run[]} */
     this.runs = [];
-    /** @type {Record<"elided" | "wasted" | "error", number[]>} when the calls that bear each mark start */
-    this.marks = { elided: [], wasted: [], error: [] };
+    /** @type {Record<"elided" | "wasted" | "finding" | "error", number[]>} when the marked calls start */
+    this.marks = { elided: [], wasted: [], finding: [], error: [] };
   }
 
   /** @param {number[]} members */
@@ -72,6 +72,8 @@ export class Lane {
     const calls = this.track.trace.calls;
     const onHost = this.type === "thread";
     const [starts, ends] = onHost ? [calls.entered, calls.returned] : [calls.started, calls.finished];
+    const grave = this.track.trace.findings.filter((finding) => finding.severity !== "note");
+    const accused = new Set(grave.flatMap((finding) => [finding.call, finding.other_call]));
     const rowOf = onHost ? this.track.hostRows : this.track.deviceRows;
     for (const call of members.sort((a, b) => starts[a] - starts[b])) {
       const start = starts[call];
@@ -81,6 +83,7 @@ export class Lane {
       const shape = calls.shape(call);
       if (onHost ? shape.error : shape.failure) this.marks.error.push(start);
       else if (onHost && shape.queue) continue;
+      else if (accused.has(calls.ids[call])) this.marks.finding.push(start);
       else if (shape.elided) this.marks.elided.push(start);
       else if (shape.wasted) this.marks.wasted.push(start);
     }
@@ -117,7 +120,7 @@ export class Track {
     /** @type {number[]} */
     this.memoryBytes = [];
     const packed = new Packed(trace.data.timeline.memoryInUse);
-    for (let time = 0; packed.more();) {
+    for (let time = 0; packed.more(); ) {
       this.memoryTimes.push((time += packed.next()));
       this.memoryBytes.push(packed.next());
     }

@@ -1,10 +1,11 @@
-// The frame of the page: its views, its keys, its theme, and the address that remembers where the user is.
-import { detailsPanel } from "./details.js";
+// The frame of the page: its views, its keys and its theme.
+import { startAtAddress } from "./address.js";
 import { differenceView } from "./difference.js";
 import { button, byId, element, fill, pill } from "./dom.js";
 import { findingsView } from "./findings.js";
 import { counted, duration, plain, size, sum } from "./format.js";
-import { endedBadly, overviewView } from "./overview.js";
+import { endedBadly, ending, overviewView } from "./overview.js";
+import { makePanelResizable, showPanel } from "./panel.js";
 import { ranksView } from "./ranks.js";
 import { change, onChange, page, state, traces } from "./state.js";
 import { copiesView, kernelsView, memoryView, programsView } from "./tables.js";
@@ -58,7 +59,7 @@ function showHeader(trace) {
     pill(`${counted(summary.launches, "launch", "launches")} in ${duration(summary.wall_ns)}`),
     Boolean(summary.wasted_bytes) && pill(`${size(summary.wasted_bytes)} wasted`, true),
     errors > 0 && pill(counted(errors, "error"), true),
-    pill(plain(summary.ending), endedBadly(summary)),
+    pill(ending(trace), endedBadly(summary)),
   ]);
   byId("summarised").hidden = !summarised;
   byId("summarised").textContent =
@@ -66,49 +67,34 @@ function showHeader(trace) {
     "summarised as grey bars, which searches and histories leave out. Totals and tables count every call.";
 }
 
+/** @type {Map<string, {contents: import("./dom.js").Child[], scroll: number}>} as the user left each view */
+const visitedViews = new Map();
+
+/** @param {import("./state.js").State} place */
+function visited({ view, trace }) {
+  const key = `${view} ${traces.indexOf(trace)}`;
+  const known = visitedViews.get(key) || { contents: (views.get(view) || overviewView)(trace), scroll: 0 };
+  visitedViews.set(key, known);
+  return known;
+}
+
 /** @param {import("./state.js").State} before */
 function render(before) {
-  const { view, trace, selection } = state;
+  const { view, trace } = state;
   const onTimeline = view === "timeline";
+  const hasMoved = view !== before.view || trace !== before.trace;
   if (trace !== before.trace || !before.view) showHeader(trace);
+  if (hasMoved && before.view) visited(before).scroll = byId("view").scrollTop;
   tabButtons.forEach((tab, i) => tab.setAttribute("aria-selected", String(viewNames[i] === view)));
   byId("view").hidden = onTimeline;
   byId("timeline").hidden = !onTimeline;
-  byId("details").hidden = !selection;
   document.getElementsByTagName("main")[0].className = onTimeline ? "docked" : "";
-  if (view !== before.view || trace !== before.trace) {
-    fill(byId("view"), (views.get(view) || overviewView)(trace));
-    byId("view").scrollTop = 0;
-  }
-  fill(byId("details"), selection ? detailsPanel() : []);
+  if (hasMoved) fill(byId("view"), visited(state).contents);
+  showPanel();
+  if (hasMoved) byId("view").scrollTop = visited(state).scroll;
   if (!onTimeline) return;
   timeline = timeline || new Timeline();
   timeline.followSelection();
-}
-
-/** @param {import("./state.js").State} before */
-function remember(before) {
-  const address = new URLSearchParams({ view: state.view });
-  if (traces.length > 1) address.set("trace", String(traces.indexOf(state.trace)));
-  for (const [key, value] of Object.entries(state.selection || {}))
-    if (key !== "onHost") address.set(key, String(value));
-  // Browsers limit how often the address may change, so stepping through calls leaves it until a pause.
-  clearTimeout(addressTimer);
-  if (`#${address}` === location.hash) return;
-  if (before.view && before.view !== state.view) history.pushState(null, "", `#${address}`);
-  else addressTimer = setTimeout(() => history.replaceState(null, "", `#${address}`), 200);
-}
-let addressTimer = 0;
-
-function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  const [call, memory, index] = ["call", "memory", "trace"].map((key) => Number(address.get(key)));
-  const kernel = address.get("kernel");
-  change({
-    view: viewNames.find((name) => name === address.get("view")) || (page.answer ? "findings" : viewNames[0]),
-    trace: traces[index] || traces[0],
-    selection: call ? { call } : memory ? { memory } : kernel ? { kernel } : null,
-  });
 }
 
 /** @param {KeyboardEvent} event */
@@ -125,7 +111,7 @@ function onKey(event) {
       byId("search").focus();
     },
     "?": () => helpDialog.showModal(),
-    escape: () => change({ selection: null }),
+    escape: () => (state.selection ? change({ selection: null }) : timeline && timeline.endSearch()),
     t: switchTheme,
   };
   const action = actions[event.key.toLowerCase()];
@@ -150,7 +136,6 @@ traceChooser.addEventListener("change", () =>
 byId("theme").addEventListener("click", switchTheme);
 byId("keys").addEventListener("click", () => helpDialog.showModal());
 addEventListener("keydown", onKey);
-addEventListener("popstate", followAddress);
+makePanelResizable();
 onChange(render);
-onChange(remember);
-followAddress();
+startAtAddress(viewNames);

@@ -1,7 +1,7 @@
 // The first view: how the run ended, what went wrong, where the time went and what was wasted.
 import { bar, card, element, facts, faint, legend, tile } from "./dom.js";
 import { counted, duration, percent, plain, size, sum, whole, words } from "./format.js";
-import { page, showCall } from "./state.js";
+import { callLink, page, showCall } from "./state.js";
 import { table } from "./table.js";
 import { kernelTable, wasteTable } from "./tables.js";
 
@@ -12,52 +12,59 @@ export function endedBadly({ ended, exit_status: status }) {
   return ended !== "exit" || Boolean(status);
 }
 
-/**
- * How long no kernel or copy ran on any queue, from the first call to the last.
- * @param {Trace} trace
- */
-function idleTime({ calls, data, summary }) {
-  const commands = calls.where((shape) => shape.timed).sort((a, b) => calls.started[a] - calls.started[b]);
-  let busy = sum(data.timeline.runs, (run) => (run.queue ? run.busy : 0));
-  let reached = 0;
-  for (const call of commands) {
-    busy += Math.max(0, calls.finished[call] - Math.max(reached, calls.started[call]));
-    reached = Math.max(reached, calls.finished[call]);
-  }
-  return Math.max(0, summary.wall_ns - busy);
+/** @param {Trace} trace */
+export function ending({ summary, data }) {
+  return plain(summary.ending) + (summary.ended !== "exit" && data.signal ? ` (${data.signal})` : "");
 }
 
 /** @param {Trace} trace */
-function timeCard(trace) {
-  const { summary, data } = trace;
-  if (!summary.kernel_ns && !summary.copy_ns) return card("Time", faint("The trace has no device timings."));
-  const idle = idleTime(trace);
+function lastCall(trace) {
+  const { calls } = trace;
+  if (trace.summary.ended === "exit" || !calls.count) return null;
+  const id = calls.ids[calls.count - 1];
+  const link = callLink(trace, id, `#${id} ${plain(calls.shape(calls.count - 1).function)}`);
+  return element("p", "faint", "last call: ", link);
+}
+
+/** @param {Trace} trace */
+function deviceCard(trace) {
+  const { summary } = trace;
+  if (!summary.kernel_ns && !summary.copy_ns)
+    return card("Devices", faint("The trace has no device timings."));
   /** @type {[string, number, string][]} */
   const parts = [["launch", Number(summary.kernel_ns), "kernels"]];
   for (const { direction, total_ns: time } of summary.transfers.rows) {
     parts.push([plain(direction), Number(time), `copies ${words(direction)}`]);
   }
-  const building = Math.min(
-    idle,
-    sum(data.programs.rows, (program) => program.duration_ns)
-  );
-  parts.push(["build", building, "idle, building programs"], ["wait", idle - building, "idle"]);
   const total = sum(parts, ([, time]) => time);
   const shown = parts.filter(([, time]) => time > 0);
+  const pauses = table(
+    summary.idle.rows,
+    [
+      { title: "pause", value: (row) => row.ns, format: duration },
+      { title: "of that", value: (row) => row.cause_ns, format: duration },
+      { title: "cause", value: (row) => row.text },
+      { title: "function", value: (row) => row.function },
+      { title: "at", value: (row) => row.site },
+    ],
+    { open: (row) => showCall(trace, Number(row.call)) }
+  );
   return card(
-    `Device time, in the ${duration(summary.wall_ns)} from the first call to the last`,
+    "What the devices did meanwhile",
     bar(
       shown.map(([className, time]) => [className, time]),
-      total
+      Math.max(total, summary.wall_ns)
     ),
     legend(
       shown.map(([className, time, label]) => [
         className,
-        `${label}: ${duration(time)} (${percent(time, total)})`,
+        `${label}: ${duration(time)} (${percent(time, summary.wall_ns)})`,
       ])
     ),
     total > 1.01 * summary.wall_ns &&
-      faint("Commands ran side by side, so their times add up to more than that.")
+      faint("Commands ran side by side, so they add up to more than the run."),
+    summary.idle.rows.length > 0 && faint("The longest pauses, in which no device had a command:"),
+    summary.idle.rows.length > 0 && pauses
   );
 }
 
@@ -69,7 +76,7 @@ function accountCard({ summary }) {
   return (
     rows.length > 0 &&
     card(
-      "What the program did meanwhile",
+      `Where the ${duration(summary.wall_ns)} from the first call to the last went`,
       bar(
         rows.map(({ use, ns }) => [classes[use], ns]),
         summary.wall_ns
@@ -85,7 +92,8 @@ function accountCard({ summary }) {
 }
 
 /** @param {Trace} trace */
-function tiles({ summary, data }) {
+function tiles(trace) {
+  const { summary, data } = trace;
   const errors = sum(summary.errors.rows, (row) => row.count);
   const leaks = sum(summary.leaks.rows, (row) => row.count);
   const leaked = sum(summary.leaks.rows, (row) => row.bytes);
@@ -94,10 +102,12 @@ function tiles({ summary, data }) {
   const cost = data.waste.wasted_ns ? `, costing ${duration(data.waste.wasted_ns)}` : "";
   const share =
     wasted === null ? "no contents were recorded" : `${percent(wasted, summary.copied_bytes)} of all copied`;
+  const ended = tile("Ended", how, ending(trace), endedBadly(summary));
+  ended.append(lastCall(trace) || "");
   return element(
     "div",
     "tiles",
-    tile("Ended", how, plain(summary.ending), endedBadly(summary)),
+    ended,
     tile(
       "Errors",
       whole(errors) + (summary.errors.omitted ? "+" : ""),
@@ -183,13 +193,14 @@ export function overviewView(trace) {
     ["rank", plain(summary.rank)],
     ["options", plain(summary.options)],
     ["made by", plain(summary.derived)],
+    ["starts at", summary.checkpoint ? `a checkpoint, call ${summary.checkpoint}` : ""],
     ["page", `cltape ${page.version}`],
   ]);
   return [
     tiles(trace),
     problemsCard(trace),
-    timeCard(trace),
     accountCard(trace),
+    deviceCard(trace),
     element(
       "div",
       "cards",

@@ -8,7 +8,7 @@ import { firstAbove } from "./packed.js";
 /** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {import("./lanes.js").Row} Row */
 /** @typedef {{row: Row, start: number, end: number}} Place */
-/** @typedef {{from: Place, to: Place, tie: "enqueue" | "event" | "data"}} Arrow */
+/** @typedef {{from: Place, to: Place, tie: "enqueue" | "event" | "data" | "finding"}} Arrow */
 
 export const LABEL_WIDTH = 140;
 export const RULER_HEIGHT = 28;
@@ -17,12 +17,14 @@ const KERNEL_COLOURS = ["launch", "launch-1", "launch-2", "launch-3", "launch-4"
 const MARK_SYMBOLS = /** @type {const} */ ([
   ["elided", "◆", "accent"],
   ["wasted", "▼", "alarm"],
+  ["finding", "!", "alarm"],
   ["error", "✕", "alarm"],
 ]);
 const ARROW_STYLES = {
   enqueue: { ink: "faint", dashes: [2, 3] },
   event: { ink: "text", dashes: [] },
   data: { ink: "accent", dashes: [6, 3] },
+  finding: { ink: "alarm", dashes: [] },
 };
 
 export class Painter {
@@ -214,7 +216,7 @@ export class Painter {
   drawCounter({ track, y, height }) {
     const { memoryTimes: times, memoryBytes: bytes, memoryPeak, offset } = track;
     const bottom = this.yOf(y + height) - 1;
-    for (let i = Math.max(0, firstAbove(times, this.from - offset) - 1); times[i] + offset < this.to;) {
+    for (let i = Math.max(0, firstAbove(times, this.from - offset) - 1); times[i] + offset < this.to; ) {
       const next = firstAbove(times, times[i] + this.pixel, i + 1);
       const left = Math.floor(this.xOf(times[i] + offset));
       const right = Math.ceil(this.xOf(offset + (next < times.length ? times[next] : track.trace.calls.end)));
@@ -232,7 +234,7 @@ export class Painter {
     const { calls, starts, ends, busy } = row;
     const y = this.yOf(row.y);
     const pixel = this.pixel;
-    for (let i = firstAbove(ends, this.from - offset - pixel); starts[i] + offset < this.to;) {
+    for (let i = firstAbove(ends, this.from - offset - pixel); starts[i] + offset < this.to; ) {
       const left = this.xOf(starts[i] + offset);
       const right = this.xOf(ends[i] + offset);
       let shown = calls[i];

@@ -1,13 +1,13 @@
 // Pictures of what a buffer or an image held.
-import { colour, context, element } from "./dom.js";
-import { size, whole } from "./format.js";
+import { button, colour, context, element, faint, fill } from "./dom.js";
+import { counted, plain, size, whole } from "./format.js";
 import { Packed } from "./packed.js";
-import { callLink, memoryLink, page } from "./state.js";
+import { callLink, memoryLink, page, traces } from "./state.js";
 
 /** @typedef {import("./types.js").Contents} Contents */
 
 const NOT_FINITE = 256;
-const NOT_FINITE_COLOUR = [255, 255, 255];
+const NOT_FINITE_COLOUR = [255, 0, 255];
 /** From low to high, it rises in lightness and runs from blue to yellow. */
 const HEAT = [
   [0, 32, 77],
@@ -34,10 +34,10 @@ const ROLE_PHRASES = {
  * The samples, from 0 to 255, with the channels of each side by side.
  * @param {Contents} contents
  */
-function levelsOf({ samples, channels }) {
+function levelsOf({ samples = "", channels }) {
   /** @type {number[]} */
   const levels = [];
-  for (const packed = new Packed(samples); packed.more();) {
+  for (const packed = new Packed(samples); packed.more(); ) {
     levels.push((levels[levels.length - channels] || 0) + packed.next());
   }
   return levels;
@@ -45,10 +45,14 @@ function levelsOf({ samples, channels }) {
 
 /** @param {number} level */
 function heat(level) {
-  if (level === NOT_FINITE) return NOT_FINITE_COLOUR;
   const position = (level / 256) * (HEAT.length - 1);
   const below = Math.floor(position);
   return HEAT[below].map((part, i) => part + (HEAT[below + 1][i] - part) * (position - below));
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export function sizeGrid(canvas) {
+  canvas.style.width = `${Math.max(8, Math.min(320, (160 * canvas.width) / canvas.height))}px`;
 }
 
 /**
@@ -61,20 +65,21 @@ function gridPicture(contents, order) {
   const canvas = element("canvas", "grid");
   canvas.width = Math.ceil(contents.width / step);
   canvas.height = Math.ceil(contents.height / step);
-  canvas.style.width = `${Math.max(8, Math.min(320, (160 * canvas.width) / canvas.height))}px`;
+  sizeGrid(canvas);
   const levels = levelsOf(contents);
   const places = channels < 3 ? [0, 0, 0] : CHANNEL_PLACES.get(String(order)) || [0, 1, 2];
   const image = new ImageData(canvas.width, canvas.height);
   for (let i = 0; i < canvas.width * canvas.height; i++) {
-    const pixel = order ? places.map((place) => levels[i * channels + place]) : heat(levels[i * channels]);
-    image.data.set([...pixel, 255], 4 * i);
+    const own = levels.slice(i * channels, (i + 1) * channels);
+    const pixel = order ? places.map((place) => own[place]) : heat(Math.min(own[0], 255));
+    image.data.set([...(own.includes(NOT_FINITE) ? NOT_FINITE_COLOUR : pixel), 255], 4 * i);
   }
   context(canvas).putImageData(image, 0, 0);
   return canvas;
 }
 
 /**
- * A line for each lane, broken where a value is not finite.
+ * A line for each lane, broken by a bar where a value is not finite.
  * @param {Contents} contents
  */
 function linePicture(contents) {
@@ -87,6 +92,7 @@ function linePicture(contents) {
   const points = levels.length / contents.channels;
   const spacing = canvas.width / points;
   pen.lineWidth = 2;
+  pen.fillStyle = `rgb(${NOT_FINITE_COLOUR})`;
   for (let channel = contents.channels - 1; channel >= 0; channel--) {
     pen.strokeStyle = colour(LINE_COLOURS[channel]);
     pen.beginPath();
@@ -94,7 +100,9 @@ function linePicture(contents) {
       const level = levels[i * contents.channels + channel];
       const y = 150 - (140 * level) / 255;
       if (broken) pen.moveTo(i * spacing, y);
-      if ((broken = level === NOT_FINITE)) continue;
+      broken = level === NOT_FINITE;
+      if (broken) pen.fillRect(i * spacing, 0, spacing, canvas.height);
+      if (broken) continue;
       pen.lineTo(i * spacing, y);
       pen.lineTo((i + 1) * spacing, y);
     }
@@ -104,46 +112,94 @@ function linePicture(contents) {
 }
 
 /**
+ * The first elements, exactly, and by field if they have any.
+ * @param {import("./types.js").Preview} preview
+ * @param {number} [most]
+ */
+export function firstValues(preview, most = Infinity) {
+  /** @type {Contents} */
+  const { first, width, height } = page.notes[preview.contents];
+  const shown = first.slice(0, most);
+  return plain(`${shown.join(" ")}${width * height > shown.length ? " …" : ""}`);
+}
+
+/**
+ * @param {Contents} contents
+ * @param {number} offset
+ */
+function describeContents({ type, width, height, step, skips, notFinite, low, high }, offset) {
+  const remarks = [
+    `${whole(width)}${height > 1 ? ` × ${whole(height)}` : ""} ${plain(type)}`,
+    offset ? `from offset ${size(offset)}` : "",
+    skips ? `only one in ${whole(step)}${height > 1 ? " each way" : ""} was looked at` : "",
+    low === undefined ? "" : `${low} to ${high}`,
+    notFinite ? `${counted(notFinite, "NaN or infinity", "NaNs or infinities")}, in magenta` : "",
+    step > 1 && !skips ? "each point is the extreme of several" : "",
+  ];
+  return remarks.filter(Boolean).join(", ");
+}
+
+/**
  * @param {import("./state.js").Trace} trace
  * @param {import("./types.js").Preview} preview
- * @param {string} [title]
  */
-export function previewFigure(trace, preview, title = "") {
+export function previewFigure(trace, preview) {
   /** @type {Contents} */
   const contents = page.notes[preview.contents];
-  const { type, lanes, width, height, step, low = 0, high = 0 } = contents;
   const object = trace.memory.get(preview.memory);
-  const picture = height > 1 ? gridPicture(contents, object && object.channel_order) : linePicture(contents);
-  const remarks = [
-    `${whole(width)}${height > 1 ? ` × ${whole(height)}` : ""} ${type}${lanes > 1 ? lanes : ""}`,
-    preview.offset ? `from offset ${size(preview.offset)}` : "",
-    `${step > 1 ? "sampled, " : ""}${[low, high].map((end) => Number(end.toPrecision(5))).join(" to ")}`,
-    levelsOf(contents).includes(NOT_FINITE) ? "has NaN or infinity" : "",
-  ];
-  const description = remarks.filter(Boolean).join(", ");
-  picture.setAttribute("role", "img");
-  picture.setAttribute("aria-label", description);
+  const isGrid = contents.height > 1;
+  const picture =
+    contents.samples !== undefined &&
+    (isGrid ? gridPicture(contents, object && object.channel_order) : linePicture(contents));
+  const description = describeContents(contents, preview.offset);
+  if (picture) picture.setAttribute("role", "img");
+  if (picture) picture.setAttribute("aria-label", description);
   const caption = element(
     "figcaption",
     "",
-    title,
+    page.difference && element("b", "", `${"AB"[traces.indexOf(trace)]}: `),
     memoryLink(trace, preview.memory),
     ` ${ROLE_PHRASES[preview.role]} `,
     callLink(trace, preview.call),
     element("p", "", description),
-    height === 1 && element("code", "", `${contents.first}${width * lanes > 12 ? " …" : ""}`)
+    !(picture && isGrid) && element("code", "", firstValues(preview))
   );
   return element("figure", "", picture, caption);
 }
 
 /**
- * The previews that pass a test, oldest first, or nothing if none does.
+ * Some previews, a batch at a time, or nothing if there are none.
+ * @param {{trace: import("./state.js").Trace, preview: import("./types.js").Preview}[]} chosen
+ * @param {number} [batch]
+ */
+export function previewGallery(chosen, batch = 6) {
+  const figures = element("div", "previews");
+  const more = button("", () => show(2 * figures.childElementCount), "link");
+  /** @param {number} count */
+  function show(count) {
+    fill(
+      figures,
+      chosen.slice(0, count).map(({ trace, preview }) => previewFigure(trace, preview))
+    );
+    more.hidden = count >= chosen.length;
+    more.textContent = `Show more of the ${whole(chosen.length)}`;
+  }
+  show(batch);
+  return chosen.length > 0 && element("div", "", figures, more);
+}
+
+/**
+ * The previews of a trace that pass a test, oldest first.
  * @param {import("./state.js").Trace} trace
  * @param {(preview: import("./types.js").Preview) => boolean} test
- * @param {number} most
  */
-export function previewGallery(trace, test, most = 6) {
-  const chosen = trace.data.previews.filter(test).slice(0, most);
-  const figures = chosen.sort((a, b) => a.call - b.call).map((preview) => previewFigure(trace, preview));
-  return figures.length > 0 && element("div", "previews", ...figures);
+export function previewsWhere(trace, test) {
+  const previews = trace.data.previews.rows.filter(test).sort((a, b) => a.call - b.call);
+  return previews.map((preview) => ({ trace, preview }));
+}
+
+/** @param {import("./state.js").Trace} trace */
+export function omittedPreviews({ data }) {
+  const count = counted(data.previews.omitted, "more picture");
+  return data.previews.omitted > 0 && faint(`The page has no room for ${count}: use cltape show.`);
 }

@@ -1,21 +1,27 @@
 // Several traces side by side: which one the others wait for.
-import { bar, card, element, legend, pill, tile } from "./dom.js";
+import { bar, card, element, faint, legend, pill, tile } from "./dom.js";
 import { duration, highest, percent, plain, size, sum, whole } from "./format.js";
 import { endedBadly } from "./overview.js";
 import { change, traces } from "./state.js";
 import { table } from "./table.js";
 
 /**
- * How a time varies over the traces. One that lacks it counts as 0.
+ * How a time varies over the traces that have it.
  * @param {string} name
  * @param {(trace: import("./state.js").Trace) => number | null | undefined} timeOf
  */
 function spread(name, timeOf) {
-  const times = traces.map((trace) => Number(timeOf(trace)) || 0);
+  const timed = traces.filter((trace) => typeof timeOf(trace) === "number");
+  const times = timed.map((trace) => Number(timeOf(trace)));
   const most = Math.max(...times);
   const mean = sum(times, Number) / times.length;
-  const slowest = traces[times.indexOf(most)];
+  const slowest = timed[times.indexOf(most)];
   return { name, least: Math.min(...times), mean, most, excess: mean > 0 ? most / mean - 1 : 0, slowest };
+}
+
+/** @param {import("./state.js").Trace} trace */
+function isTimed({ summary }) {
+  return Boolean(summary.kernel_ns || summary.copy_ns);
 }
 
 function ranksTable() {
@@ -67,12 +73,15 @@ export function ranksView() {
   const nameOf = ({ kernel, program }) => `${kernel} (program ${plain(program)})`;
   const names = new Set(traces.flatMap(({ summary }) => summary.kernels.rows.map(nameOf)));
   const kernels = [...names].map((name) =>
-    spread(name, ({ summary }) =>
-      sum(summary.kernels.rows, (row) => (nameOf(row) === name ? row.total_ns : 0))
+    spread(name, (trace) =>
+      isTimed(trace)
+        ? sum(trace.summary.kernels.rows, (row) => (nameOf(row) === name ? row.total_ns : 0))
+        : null
     )
   );
+  const untimed = traces.filter((trace) => !isTimed(trace)).map((trace) => trace.label);
   const byKernel = table(
-    kernels.sort((a, b) => b.most - b.mean - (a.most - a.mean)),
+    kernels.filter((row) => row.slowest).sort((a, b) => b.most - b.mean - (a.most - a.mean)),
     [
       { title: "kernel", value: (row) => row.name },
       { title: "least", value: (row) => row.least, format: duration },
@@ -82,7 +91,8 @@ export function ranksView() {
       { title: "slowest", value: (row) => row.slowest.label },
     ]
   );
-  const figures = totals.map(({ name, excess, most, slowest }) =>
+  const known = totals.filter((total) => total.slowest);
+  const figures = known.map(({ name, excess, most, slowest }) =>
     tile(
       `${name}: the slowest over the mean`,
       `+${percent(excess, 1)}`,
@@ -100,6 +110,10 @@ export function ranksView() {
         ["to_device", "copies"],
       ])
     ),
-    card("Imbalance by kernel", byKernel),
+    card(
+      "Imbalance by kernel",
+      byKernel,
+      untimed.length > 0 && faint(`Left out, for lack of device timings: ${untimed.join(", ")}.`)
+    ),
   ];
 }

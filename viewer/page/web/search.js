@@ -1,8 +1,8 @@
 import { words } from "./format.js";
 
 /**
- * Which calls of a trace match: "#12" is one call, "buffer 3" those that touch it, and anything else is
- * looked for in names, statuses, verdicts and the values of arguments, in any letter case.
+ * Which calls of a trace match: "#12" is one call, "buffer 3" those that name or touch it, and anything
+ * else is looked for in names, statuses, verdicts and the values of arguments, in any letter case.
  * @param {import("./state.js").Trace} trace
  * @param {string} query
  * @returns {number[]}
@@ -11,9 +11,15 @@ export function searchCalls(trace, query) {
   const calls = trace.calls;
   const wanted = words(query).trim().toLowerCase();
   if (/^#\d+$/.test(wanted)) return [calls.find(Number(wanted.slice(1)))].filter((call) => call >= 0);
-  const id = Number(wanted.split(" ").pop());
-  if (words(trace.memoryName(id)).toLowerCase() === wanted) {
-    return calls.where(({ touches = [] }) => touches.some(([memory]) => memory === id));
+  const [, kind, number] = /^(.*?)\s*(\d+)$/.exec(wanted) || [];
+  const id = Number(number);
+  const object = trace.memory.get(id);
+  if (object && ["memory", words(object.kind)].includes(kind)) {
+    /** @type {(other: number) => boolean} */
+    const isPart = (other) => other === id || trace.isWithin(other, id);
+    return calls.where(({ touches = [], names = [] }) =>
+      [...touches.map(([one]) => one), ...names].some(isPart)
+    );
   }
 
   /** @param {unknown[]} texts */

@@ -13,16 +13,38 @@ const TOKENS = new RegExp(
   "g"
 );
 
+/** @typedef {{name: string, line?: number}} Definition a kernel, with its line if its source was parsed */
+
+/**
+ * Where a kernel's definition has its name, or the start of that line if a macro hides the name. With no line
+ * it is found only if the text has one definition, since an #if may choose among several.
+ * @param {string} text
+ * @param {Definition} definition
+ */
+function placeOfName(text, { name, line }) {
+  const word = name.replace(/\W/g, "");
+  if (!line) {
+    const found = [...text.matchAll(new RegExp(`(void\\s+)${word}\\b`, "g"))];
+    return found.length === 1 ? Number(found[0].index) + found[0][1].length : -1;
+  }
+  const lines = text.split("\n");
+  const start = lines.slice(0, line - 1).reduce((length, each) => length + each.length + 1, 0);
+  const own = lines[line - 1] || "";
+  const at = own.search(new RegExp(`\\b${word}\\b`));
+  return start + (at < 0 ? own.search(/\w/) : at);
+}
+
 /**
  * @param {string} text
- * @param {string | undefined} kernel the name to mark
+ * @param {Definition} [definition] whose name is marked
  */
-function coloured(text, kernel) {
+function coloured(text, definition) {
   const code = element("code");
+  const marked = definition ? placeOfName(text, definition) : -1;
   let at = 0;
-  for (const token of text.slice(0, LONGEST_COLOURED).matchAll(TOKENS)) {
+  for (const token of text.slice(0, Math.max(LONGEST_COLOURED, marked + 1000)).matchAll(TOKENS)) {
     const className = token[1] ? "comment" : token[2] ? "literal" : token[3] ? "keyword" : "";
-    if (!className && token[0] !== kernel) continue;
+    if (!className && token.index !== marked) continue;
     code.append(text.slice(at, token.index), element(className ? "span" : "mark", className, token[0]));
     at = Number(token.index) + token[0].length;
   }
@@ -33,13 +55,14 @@ function coloured(text, kernel) {
 /**
  * A source file with line numbers, scrolled to the kernel.
  * @param {number | undefined} note
- * @param {string} [kernel]
+ * @param {Definition} [definition]
  */
-function listing(note, kernel) {
+function listing(note, definition) {
   if (!note) return faint("The page has no room for this source: use cltape export --format sources.");
   const text = plain(page.notes[note]).replace(/\n$/, "");
   const numbers = text.split("\n").map((_, i) => i + 1);
-  const made = element("pre", "source", element("code", "faint", numbers.join("\n")), coloured(text, kernel));
+  const gutter = element("code", "faint", numbers.join("\n"));
+  const made = element("pre", "source", gutter, coloured(text, definition));
   const mark = made.querySelector("mark");
   if (mark) requestAnimationFrame(() => (made.scrollTop = mark.offsetTop - 44));
   return made;
@@ -77,6 +100,28 @@ function folded(title, contents) {
 }
 
 /**
+ * The files of a build, with the one that defines the kernel open. A linked kernel's are those of the
+ * program that was compiled.
+ * @param {import("./state.js").Trace} trace
+ * @param {number} id
+ * @param {string} [kernel]
+ */
+function sourceCard(trace, id, kernel) {
+  const parsed = trace.data.kernels.rows.find((row) => row.name === kernel && row.program === id);
+  const own = parsed && /^program(\d+)\.cl$/.exec(plain(parsed.file));
+  const files = trace.data.sources.filter((file) => file.program === (own ? Number(own[1]) : id));
+  const included = parsed && !own ? parsed.file : undefined;
+  const definition = kernel ? parsed || { name: kernel } : undefined;
+  const listings = files.map(({ path, text }) =>
+    path === included
+      ? element("div", "", path && faint(plain(path)), listing(text, definition))
+      : folded(plain(path || "The program's own text"), () => listing(text))
+  );
+  const title = `Source of program ${plain(own ? own[1] : id)}`;
+  return card(title, ...listings, !files.length && faint("The page has no source for it."));
+}
+
+/**
  * The source, options and log of a build.
  * @param {import("./state.js").Trace} trace
  * @param {number | undefined} id
@@ -85,24 +130,16 @@ function folded(title, contents) {
 export function programCards(trace, id, kernel) {
   const program = trace.data.programs.rows.find((row) => row.id === id);
   if (!program) return [];
-  const files = trace.data.sources.filter((file) => file.program === id);
-  const listings = files.map(({ path, text }) =>
-    path === undefined ? listing(text, kernel) : folded(plain(path), () => listing(text, kernel))
-  );
   const log = plain(program.log).trim();
   return [
-    card(
-      `Source of program ${plain(id)}`,
-      ...listings,
-      !files.length && faint("The page has no source for it.")
-    ),
+    sourceCard(trace, program.id, kernel),
     card(
       "Build",
       facts([
         ["options", element("code", "", plain(program.options) || "none")],
         ["status", plain(program.status)],
       ]),
-      log ? element("pre", "", log) : faint("The build log is empty.")
+      log ? element("pre", "log", log) : faint("The build log is empty.")
     ),
   ];
 }

@@ -16,9 +16,29 @@ export class Trace {
     this.summary = data.summary;
     this.calls = new Calls(data.timeline, page.notes);
     this.memory = new Map(data.memory.rows.map((object) => [object.id, object]));
+    /** Those of the command that wrote the page, or else those of lint. */
+    this.findings = (page.answer && page.answer.findings) || data.lint.findings.rows;
     const ranked = this.summary.rank !== null && page.traces.length > 1;
     const prefix = page.difference ? `${"AB"[index]}: ` : ranked ? `rank ${plain(this.summary.rank)}: ` : "";
     this.label = prefix + plain(data.file);
+  }
+
+  /** @param {number} id a call */
+  findingsAbout(id) {
+    return this.findings.filter((finding) => finding.call === id || finding.other_call === id);
+  }
+
+  /**
+   * Whether an object is a sub-buffer of another, or an image over it.
+   * @param {number} id
+   * @param {number} outer
+   */
+  isWithin(id, outer) {
+    for (let object = this.memory.get(id); object && Number(object.parent_id) < object.id; ) {
+      if (object.parent_id === outer) return true;
+      object = this.memory.get(Number(object.parent_id));
+    }
+    return false;
   }
 
   /**
@@ -44,19 +64,24 @@ export const traces = page.traces.map((data, index) => new Trace(data, index));
 /** @type {State} */
 export const state = { view: "", trace: traces[0], selection: null };
 
-/** @type {((before: State) => void)[]} */
+/** @typedef {(before: State, isStep: boolean) => void} Listener */
+
+/** @type {Listener[]} */
 const stateListeners = [];
 
-/** @param {(before: State) => void} listener */
+/** @param {Listener} listener */
 export function onChange(listener) {
   stateListeners.push(listener);
 }
 
-/** @param {Partial<State>} changes */
-export function change(changes) {
+/**
+ * @param {Partial<State>} changes
+ * @param {boolean} [isStep] a move to a neighbour, which Back does not undo by itself
+ */
+export function change(changes, isStep = false) {
   const before = { ...state };
   Object.assign(state, changes);
-  for (const listener of stateListeners) listener(before);
+  for (const listener of stateListeners) listener(before, isStep);
 }
 
 /** The index of the selected call, or -1. */

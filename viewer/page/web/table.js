@@ -1,5 +1,5 @@
 import { button, element, faint, fill } from "./dom.js";
-import { counted, plain, whole } from "./format.js";
+import { counted, duration, plain, size, whole } from "./format.js";
 
 /**
  * @template Row
@@ -10,6 +10,11 @@ import { counted, plain, whole } from "./format.js";
  * @property {(row: Row) => import("./dom.js").Child} [cell] what is shown, if not the value
  */
 
+/** The formats that round, with the unit of the exact number that a cell shows under the pointer. */
+const EXACT_UNITS = new Map([
+  [duration, "ns"],
+  [size, "bytes"],
+]);
 const TEXT_ORDER = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -58,9 +63,12 @@ export function table(rows, columns, { open, batch = 200, omitted = 0 } = {}) {
 
   /** @param {Row} row */
   function line(row) {
-    const cells = columns.map(({ value, format, cell }, i) =>
-      element("td", classes[i], cell ? cell(row) : (format || plain)(value(row)))
-    );
+    const cells = columns.map(({ value, format, cell }, i) => {
+      const made = element("td", classes[i], cell ? cell(row) : (format || plain)(value(row)));
+      const unit = format && EXACT_UNITS.get(format);
+      if (unit && value(row)) made.title = `${whole(value(row))} ${unit}`;
+      return made;
+    });
     const made = element("tr", "", ...cells);
     if (open) makeOpenable(made, () => open(row));
     return made;

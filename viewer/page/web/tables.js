@@ -1,9 +1,9 @@
 // The views that are mostly one table: kernels, memory, copies and programs.
 import { bar, card, element, faint } from "./dom.js";
-import { duration, highest, percent, plain, size, whole, words } from "./format.js";
-import { previewGallery } from "./previews.js";
+import { duration, percent, plain, size, whole, words } from "./format.js";
+import { omittedPreviews, previewGallery, previewsWhere } from "./previews.js";
 import { programCards } from "./source.js";
-import { callLink, change, memoryLink, showCall } from "./state.js";
+import { callLink, change, memoryLink, page, showCall, traces } from "./state.js";
 import { table } from "./table.js";
 
 /** @typedef {import("./state.js").Trace} Trace */
@@ -19,7 +19,7 @@ function sizeIfAny(bytes) {
  */
 export function kernelTable(trace, batch) {
   const { rows, omitted } = trace.summary.kernels;
-  const longest = highest(rows, (row) => row.total_ns);
+  const all = Number(trace.summary.kernel_ns);
   if (!rows.length) return faint("No kernel was launched.");
   return table(
     rows,
@@ -34,10 +34,9 @@ export function kernelTable(trace, batch) {
         title: "share",
         value: (row) => row.total_ns,
         format: whole,
-        cell: (row) => {
-          const made = bar([["launch", Number(row.total_ns)]], longest);
-          made.title = percent(Number(row.total_ns), Number(trace.summary.kernel_ns));
-          return made;
+        cell: ({ total_ns: time }) => {
+          const share = element("span", "", percent(Number(time), all));
+          return time !== null && element("div", "share", bar([["launch", time]], all), share);
         },
       },
     ],
@@ -48,6 +47,17 @@ export function kernelTable(trace, batch) {
 /** @param {Trace} trace */
 export function kernelsView(trace) {
   return [card("Kernels", kernelTable(trace))];
+}
+
+/**
+ * The last preview of each object. A comparison has A's and B's side by side.
+ * @param {Trace} trace
+ */
+function lastContents(trace) {
+  const lasts = (page.difference ? traces : [trace]).flatMap((side) => [
+    ...new Map(previewsWhere(side, () => true).map((each) => [each.preview.memory, each])).values(),
+  ]);
+  return lasts.sort((a, b) => a.preview.memory - b.preview.memory);
 }
 
 /** @param {Trace} trace */
@@ -79,13 +89,11 @@ export function memoryView(trace) {
     ],
     { open: ({ id }) => change({ selection: { memory: id } }), batch: 25, omitted }
   );
-  const { previews } = trace.data;
-  const gallery = previewGallery(
-    trace,
-    (preview) => preview === previews.find(({ memory }) => memory === preview.memory),
-    24
-  );
-  return [card("Memory objects", objects), gallery && card("Last known contents", gallery)];
+  const gallery = previewGallery(lastContents(trace), 24);
+  return [
+    card(page.difference ? `Memory objects of ${trace.label}` : "Memory objects", objects),
+    gallery && card("Last known contents", gallery, omittedPreviews(trace)),
+  ];
 }
 
 /**
@@ -111,6 +119,7 @@ export function wasteTable(trace, batch) {
             "",
             element("b", "", `${words(row.verdict)}, ${words(row.direction)}: `),
             plain(row.reason),
+            row.site && faint(`At ${plain(row.site)}.`),
             row.advice && faint(`To fix it, ${row.advice}.`)
           ),
       },
@@ -121,7 +130,19 @@ export function wasteTable(trace, batch) {
 
 /** @param {Trace} trace */
 export function copiesView(trace) {
-  const { skipped } = trace.data.waste;
+  const { skipped, by_site: sites } = trace.data.waste;
+  const bySite = table(
+    sites.rows,
+    [
+      { title: "wasted", value: (row) => row.wasted_bytes, format: size },
+      { title: "time", value: (row) => row.wasted_ns, format: duration },
+      { title: "copies", value: (row) => row.count, format: whole },
+      { title: "objects", value: (row) => row.objects, format: whole },
+      { title: "verdict", value: (row) => words(row.verdict) },
+      { title: "call site", value: (row) => row.site },
+    ],
+    { open: (row) => showCall(trace, row.first_call), batch: 10, omitted: sites.omitted }
+  );
   const directions = table(trace.summary.transfers.rows, [
     { title: "direction", value: (row) => words(row.direction) },
     { title: "copies", value: (row) => row.count, format: whole },
@@ -148,6 +169,7 @@ export function copiesView(trace) {
   );
   return [
     card("All copies", directions),
+    sites.rows.length > 0 && card("Waste by call site", bySite),
     card("Waste, costliest first", wasteTable(trace, 25)),
     skipped.rows.length > 0 && card("Copies that did not happen", notMade),
   ];

@@ -1,7 +1,7 @@
 // The timeline's behaviour: zooming, panning, selecting and searching.
 import { nameOf } from "./calls.js";
 import { byId } from "./dom.js";
-import { counted, duration, plain, size, whole, words } from "./format.js";
+import { counted, duration, instant, plain, size, whole, words } from "./format.js";
 import { Layout, MARK_HEIGHT, ROW_HEIGHT } from "./lanes.js";
 import { firstAbove } from "./packed.js";
 import { LABEL_WIDTH, Painter, RULER_HEIGHT } from "./paint.js";
@@ -60,7 +60,9 @@ export class Timeline {
     search.addEventListener("input", () => this.search(search.value));
     search.addEventListener("keydown", (event) => {
       if (event.key === "Enter") this.stepMatch(event.shiftKey ? -1 : 1);
-      if (event.key === "Escape") this.canvas.focus();
+      if (event.key !== "Escape") return;
+      this.endSearch();
+      this.canvas.focus();
     });
     const buttons = { previous: "p", next: "n", "zoom-in": "w", "zoom-out": "s", fit: "0" };
     for (const [id, key] of Object.entries(buttons))
@@ -131,7 +133,8 @@ export class Timeline {
     const slack = Math.min(margin, length / 2);
     this.painter.from = Math.max(start - slack, Math.min(from, end + slack - length));
     this.painter.to = this.painter.from + length;
-    byId("range").textContent = `${duration(length)} from ${duration(Math.max(0, this.painter.from))}`;
+    const first = instant(Math.max(0, this.painter.from), length / 100);
+    byId("range").textContent = `${duration(length)} from ${first}`;
     this.redraw();
   }
 
@@ -222,10 +225,11 @@ export class Timeline {
   /**
    * @param {TimelineRow} row
    * @param {number} call
+   * @param {boolean} [isStep]
    */
-  select({ lane }, call) {
+  select({ lane }, call, isStep = false) {
     const { trace } = lane.track;
-    change({ trace, selection: { call: trace.calls.ids[call], onHost: lane.type === "thread" } });
+    change({ trace, selection: { call: trace.calls.ids[call], onHost: lane.type === "thread" } }, isStep);
   }
 
   /**
@@ -241,7 +245,7 @@ export class Timeline {
     const time = place ? place.start : (this.painter.from + this.painter.to) / 2;
     const call =
       row.calls[place && along ? row.calls.indexOf(selectedCall()) + along : nearestIn(row, time).at];
-    if (call !== undefined) this.select(row, call);
+    if (call !== undefined) this.select(row, call, true);
   }
 
   /** Outlines the selected call, draws its dependencies and brings it into view. */
@@ -255,30 +259,37 @@ export class Timeline {
     const [host, command] = [track.locate(call, true), track.locate(call)];
     const onHost = state.selection && state.selection.onHost;
     this.outlined = onHost ? [host, command] : [command, host];
-    const { awaited, waiting, writers } = state.trace.calls.dependencies(call);
+    const { calls } = state.trace;
+    const { awaited, waiting, writers, readers } = calls.dependencies(call);
     if (command.row !== host.row) this.arrows.push({ from: host, to: command, tie: "enqueue" });
-    for (const other of [...writers, ...awaited].slice(-MOST_ARROWS)) {
-      this.arrows.push({
-        from: track.locate(other),
-        to: command,
-        tie: awaited.includes(other) ? "event" : "data",
-      });
+    for (const other of [...new Set([...writers, ...awaited])].slice(-MOST_ARROWS)) {
+      const tie = awaited.includes(other) ? "event" : "data";
+      this.arrows.push({ from: track.locate(other), to: command, tie });
     }
-    for (const other of waiting.slice(0, MOST_ARROWS)) {
-      this.arrows.push({ from: command, to: track.locate(other), tie: "event" });
+    for (const other of [...new Set([...waiting, ...readers])].slice(0, MOST_ARROWS)) {
+      const tie = waiting.includes(other) ? "event" : "data";
+      this.arrows.push({ from: command, to: track.locate(other), tie });
+    }
+    for (const finding of state.trace.findingsAbout(calls.ids[call])) {
+      const pair = [finding.other_call, finding.call].map((id) => calls.find(Number(id)));
+      if (pair.includes(-1)) continue;
+      const [from, to] = pair.map((each) => track.locate(each));
+      this.outlined.push(pair[0] === call ? to : from);
+      this.arrows.push({ from, to, tie: "finding" });
     }
     this.reveal(this.outlined[0], onHost === undefined);
   }
 
   /**
    * @param {import("./paint.js").Place} place
-   * @param {boolean} enlarge whether to zoom in if the call is too small to see
+   * @param {boolean} mayZoom whether to zoom if the call is too small to see, or too long for the view
    */
-  reveal({ row, start, end }, enlarge) {
+  reveal({ row, start, end }, mayZoom) {
     const { painter, scroller } = this;
     const length = painter.to - painter.from;
     this.measure();
-    if (enlarge && end - start < 12 * painter.pixel) this.zoomToSelection(24);
+    if (mayZoom && end - start < 12 * painter.pixel) this.zoomToSelection(24);
+    else if (mayZoom && end - start > length / 2) this.zoomToSelection(3);
     else if (end < painter.from || start > painter.to) this.show(start - length / 2, length);
     const lowest = row.y + RULER_HEIGHT + 2 * ROW_HEIGHT - scroller.clientHeight;
     scroller.scrollTop = Math.max(lowest, Math.min(scroller.scrollTop, row.y - 2 * ROW_HEIGHT));
@@ -299,6 +310,11 @@ export class Timeline {
     this.redraw();
   }
 
+  endSearch() {
+    /** @type {HTMLInputElement} */ (byId("search")).value = "";
+    this.search("");
+  }
+
   matchCount() {
     return this.found.reduce((count, calls) => count + calls.length, 0);
   }
@@ -312,7 +328,7 @@ export class Timeline {
     let [track, at] = [0, this.foundAt];
     while (at >= this.found[track].length) at -= this.found[track++].length;
     const { trace } = this.layout.tracks[track];
-    change({ trace, selection: { call: trace.calls.ids[this.found[track][at]] } });
+    change({ trace, selection: { call: trace.calls.ids[this.found[track][at]] } }, true);
   }
 }
 

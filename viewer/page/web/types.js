@@ -13,13 +13,15 @@
  * @property {any[]} notes values that are stored once and named by their index; note 0 is null
  * @property {Answer} [answer]
  * @property {Difference} [difference]
- * @property {{cells: number[], cellSize: number, size: number}} [map] how many numbers differ in each piece
+ * @property {{cells: string, width: number, height: number, side: number}} [map] as in difference_map.h
  */
 
 /**
  * @typedef {object} TraceData
  * @property {string} file
  * @property {number} [startUnixNs]
+ * @property {string} [signal] that ended the program, if its status is that of one
+ * @property {Rows<{name: string, program: number, file?: string, line: number}>} kernels
  * @property {Summary} summary
  * @property {Waste} waste
  * @property {{findings: Rows<Finding>}} lint
@@ -29,7 +31,7 @@
  * @property {Rows<Program>} programs
  * @property {{program: number, path?: string, text?: number}[]} sources the text is a note
  * @property {Timeline} timeline
- * @property {Preview[]} previews
+ * @property {Rows<Preview>} previews
  */
 
 /** @typedef {{source_file?: ?string, source_line?: ?number, source_text?: ?string}} SourcePlace */
@@ -93,9 +95,12 @@
  * @property {number} [elided]
  * @property {string} [verdict]
  * @property {Touch[]} [touches]
+ * @property {number[]} [names] the memory that it makes or names, if it touches none
  */
 
-/** @typedef {{json: string, site?: string}} ArgumentsNote */
+/** @typedef {{function?: string, file?: string, line?: number, module?: string, language?: string}} Frame */
+
+/** @typedef {{json: string, site?: string, stack?: Rows<Frame>}} ArgumentsNote */
 
 /**
  * @typedef {object} CommandNote
@@ -140,18 +145,19 @@
 /** @typedef {{call: number, memory: number, role: string, offset: number, contents: number}} Preview */
 
 /**
- * Every `step`th element each way, scaled so that `low` is 0 and `high` is 255.
+ * A sample for each `step` elements each way, from 0 to 255. An array of structs has only its first elements.
  * @typedef {object} Contents
  * @property {string} type
- * @property {number} lanes
- * @property {number} channels the lanes that are sampled
  * @property {number} width
  * @property {number} height
+ * @property {string[]} first the first elements, exactly
+ * @property {number} channels the lanes that are sampled
  * @property {number} step
- * @property {string} first the first values, exactly
- * @property {number} [low]
- * @property {number} [high]
- * @property {string} samples packed: each is the change from the last of its channel
+ * @property {1} [skips] only one element in each step was looked at
+ * @property {number} [notFinite]
+ * @property {string} [low]
+ * @property {string} [high]
+ * @property {string} [samples] packed: each is the change from the last of its channel
  */
 
 // The rest is the JSON of `cltape summary`, `copies` and `diff`, with its arrays as Rows.
@@ -161,6 +167,9 @@
 /**
  * @typedef {object} Summary
  * @property {Rows<{use: string, text: string, ns: number}>} time_account
+ * @property {Rows<{ns: number, cause_ns: number, text: string, call: ?number, function: ?string,
+ *   site: ?string}>} idle
+ * @property {?number} checkpoint
  * @property {?string} command
  * @property {?string} host
  * @property {?number} rank
@@ -195,7 +204,10 @@
  * @property {?number} wasted_ns
  * @property {?string} note
  * @property {Rows<{wasted_bytes: number, wasted_ns: ?number, count: number, verdict: string,
- *   direction: string, memory: ?number, first_call: number, reason: ?string, advice: ?string}>} findings
+ *   direction: string, memory: ?number, first_call: number, reason: ?string, advice: ?string,
+ *   site: ?string}>} findings
+ * @property {Rows<{wasted_bytes: number, wasted_ns: ?number, count: number, verdict: string,
+ *   objects: number, site: ?string, first_call: number}>} by_site
  * @property {Rows<{kind: string, memory: ?number, count: number, bytes: number, first_call: number,
  *   reason: ?string, known: string}>} skipped
  */
