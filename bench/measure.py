@@ -1,5 +1,6 @@
 """Times whole commands, interleaved, with the peak memory of all their processes and the bytes they leave."""
 
+import contextlib
 import os
 import shutil
 import statistics
@@ -22,6 +23,7 @@ class Variant:
     environment: dict[str, str] = field(default_factory=dict)
     seconds: list[float] = field(default_factory=list)
     peak: int = 0
+    most_on_disk: int = 0
     written: int = 0
     output: str = ""
 
@@ -43,6 +45,10 @@ def _family_peak(folder: Path) -> int:
     return total
 
 
+def _bytes_in(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
 def run_once(variant: Variant, folder: Path, watch_memory: bool) -> float:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
@@ -52,6 +58,8 @@ def run_once(variant: Variant, folder: Path, watch_memory: bool) -> float:
     def watch() -> None:
         while watch_memory and not done.wait(0.02):
             variant.peak = max(variant.peak, _family_peak(folder))
+            with contextlib.suppress(OSError):  # a file may go while it is counted
+                variant.most_on_disk = max(variant.most_on_disk, _bytes_in(folder))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -65,7 +73,7 @@ def run_once(variant: Variant, folder: Path, watch_memory: bool) -> float:
             f"{variant.name} ended with status {result.returncode}:\n{result.stdout}{result.stderr}"
         )
     variant.output = result.stdout
-    variant.written = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+    variant.written = _bytes_in(folder)
     return seconds
 
 
@@ -87,6 +95,6 @@ def report(title: str, variants: Sequence[Variant]) -> None:
         print(
             f"  {variant.name:26} {variant.median:7.2f} s  x{statistics.median(ratios):5.2f}"
             f" ({min(ratios):.2f}-{max(ratios):.2f})  peak {variant.peak / 2**20:5.0f} MiB"
-            f"  wrote {variant.written / 1e6:7.1f} MB",
+            f"  wrote {variant.written / 1e6:7.1f} MB, at most {variant.most_on_disk / 1e6:.0f}",
             flush=True,
         )

@@ -35,6 +35,7 @@ class Bench:
     work: Path
     rounds: int
     cliloader: Path | None
+    device: str = ""
 
     def load(self, *words: str) -> list[Word]:
         return [self.build / "bench/load", *words]
@@ -51,6 +52,11 @@ class Bench:
             self.cltape("record", "--force", "-o", trace, *command), check=True, capture_output=True
         )
         return trace
+
+    def ask(self, trace: Path, query: str) -> str:
+        return subprocess.run(
+            self.cltape("query", trace, query, "--csv"), check=True, capture_output=True, text=True
+        ).stdout.splitlines()[1]
 
     def peer(self, command: Sequence[Word], replayable: bool) -> list[Variant]:
         if not self.cliloader:
@@ -104,8 +110,17 @@ def minimize(bench: Bench) -> None:
 
 def stream(bench: Bench) -> None:
     command = bench.load("stream", "40")
-    floor = Variant("SQLite alone", [bench.build / "bench/sqlite_floor", "floor.db", str(42 * 32)])
-    variants = [Variant("unrecorded", command), bench.recorded(command), floor]
+    floors = [
+        Variant("SQLite alone", [bench.build / "bench/sqlite_floor", "floor.db", str(42 * 32)]),
+        Variant("write() alone", ["dd", "if=/dev/zero", "of=floor", "bs=32M", "count=42"]),
+        Variant("write() and a sync", ["dd", "if=/dev/zero", "of=floor", "bs=32M", "count=42", "conv=fsync"]),
+    ]
+    variants = [
+        Variant("unrecorded", command),
+        bench.recorded(command),
+        bench.recorded(command, "--keep-last=256M"),
+        *floors,
+    ]
     bench.compare("stream 40 (1409 MB of data)", *variants, *bench.peer(command, replayable=True))
 
 
@@ -131,6 +146,49 @@ def calls(bench: Bench) -> None:
             f"  {threads} threads: unrecorded {plain.output.strip()}, recorded {recorded.output.strip()}",
             flush=True,
         )
+
+
+def queues(bench: Bench) -> None:
+    plain, profiled = ([str(bench.build / "bench/queues"), kind, "20000"] for kind in ("plain", "profiled"))
+    bench.compare(
+        "eight queues",
+        Variant("unrecorded, own events", profiled),
+        Variant("unrecorded", plain),
+        bench.recorded(plain),
+    )
+
+
+def answers(bench: Bench) -> None:
+    def program(*words: str) -> list[Word]:
+        return [bench.build / "bench/answers", *words]
+
+    for command in (program("largest", "1"), program("fills", "100")):
+        bench.compare(
+            str(command[1]),
+            Variant("unrecorded", command),
+            Variant("replay", bench.cltape("replay", bench.trace_of(command))),
+        )
+    for command in (bench.load("compute", "100"), bench.load("stream", "10")):
+        trace = bench.trace_of(command)
+        bench.compare(
+            f"{command[1]}: against one replay",
+            Variant("replay", bench.cltape("replay", trace)),
+            Variant(
+                "--against",
+                bench.cltape("replay", trace, "--device", bench.device, "--against", bench.device),
+            ),
+        )
+    trace = bench.trace_of(bench.load("launches", "250000"))
+    bench.compare("a million calls", Variant("diff", bench.cltape("diff", trace, trace)))
+    for command in (program("large", "1024"), program("reads", "5000")):
+        trace = bench.trace_of(command)
+        last = ["--call", bench.ask(trace, "SELECT max(call_id) FROM launches")]
+        variants = [
+            Variant("NumPy export", bench.cltape("export", trace, *last, "--format", "npy", "-o", "npy"))
+        ]
+        if command[1] == "large":
+            variants.append(Variant("extract", bench.cltape("extract", trace, *last, "-o", "x.cltape")))
+        bench.compare(f"{command[1]} {command[2]}", *variants)
 
 
 def scaling(bench: Bench) -> None:
@@ -171,7 +229,20 @@ def volume(bench: Bench) -> None:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (launches, compute, resend, minimize, stream, real, calls, scaling, crowds, volume)
+    for part in (
+        launches,
+        compute,
+        resend,
+        minimize,
+        stream,
+        real,
+        calls,
+        queues,
+        answers,
+        scaling,
+        crowds,
+        volume,
+    )
 }
 
 
@@ -191,7 +262,8 @@ def main() -> None:
     )
     try:
         trace = bench.trace_of(bench.load("launches", "1"))
-        subprocess.run(bench.cltape("query", trace, "SELECT name, driver FROM devices"), check=True)
+        bench.device = bench.ask(trace, "SELECT name FROM devices WHERE id IN (SELECT device FROM queues)")
+        print(bench.device)
         for name in arguments.only:
             PARTS[name](bench)
     finally:

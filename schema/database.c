@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "schema/log_buffering.h"
+
 bool database_fail(struct database *database) {
     int code = sqlite3_errcode(database->db) & 0xFF, cause = sqlite3_system_errno(database->db);
     bool from_system = cause && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR);
@@ -48,6 +50,10 @@ static bool open_with(struct database *database, const char *path, int flags, co
 
 bool database_open(struct database *database, const char *path, int flags) {
     return open_with(database, path, flags, NULL);
+}
+
+bool database_open_for_writing(struct database *database, const char *path) {
+    return open_with(database, path, SQLITE_OPEN_READWRITE, log_buffering_vfs());
 }
 
 bool database_lacks_sharing(const struct database *database) {

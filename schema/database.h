@@ -28,6 +28,8 @@ struct database {
 
 /* `flags` are those of sqlite3_open_v2. On failure `error` is set, and the database must still be closed. */
 bool database_open(struct database *database, const char *path, int flags);
+/* The same for the one connection that writes a trace. */
+bool database_open_for_writing(struct database *database, const char *path);
 void database_close(struct database *database);
 
 /* Whether the last failure may come from a file system that has no locks or no shared memory, as on many

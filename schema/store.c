@@ -42,7 +42,7 @@ static struct store *connect_store(const char *path, bool durable, struct error 
     }
     struct database *database = &store->database;
     store->level = 1;
-    if (database_open(database, path, SQLITE_OPEN_READWRITE) && !enter_log(database, durable) &&
+    if (database_open_for_writing(database, path) && !enter_log(database, durable) &&
         database_lacks_sharing(database) && database_reopen_unshared(database, SQLITE_OPEN_READWRITE) &&
         enter_log(database, durable)) {
         char *unused = sqlite3_mprintf("%s-shm", path);

@@ -48,10 +48,12 @@ def test_it_records_replays_and_views_on_glibc_2_28(tmp_path):
         ]
     )
     (root / "lib64" / "libOpenCL.so.1").symlink_to(pocl / "lib" / "libOpenCL.so.1")
+    (root / "usr" / "bin").mkdir(parents=True)
+    (root / "usr" / "bin" / "ld").symlink_to(tools / "bin" / "x86_64-conda-linux-gnu-ld")  # for PoCL
     env = {"OCL_ICD_VENDORS": f"{pocl}/etc/OpenCL/vendors/", "XDG_CACHE_HOME": "/tmp", "TMPDIR": "/tmp"}
 
     def inside(*words, status=0):
-        enter = ["unshare", "-rm", "sh", "-c", ENTER, "sh", root, pocl, "/proc", "/dev", "/sys", "--"]
+        enter = ["unshare", "-rm", "sh", "-c", ENTER, "sh", root, pocl, tools, "/proc", "/dev", "/sys", "--"]
         return run([*enter, Path("/") / cltape.relative_to(root), *words], env=env, status=status).stdout
 
     trace = "/my home/app.cltape"

@@ -50,7 +50,8 @@ def test_a_search_finds_every_call_that_names_the_object(browser, view, recorded
     family = "(SELECT id FROM memory WHERE 1 IN (id, parent_id))"
     naming = f"""SELECT call_id FROM launch_args WHERE memory IN {family}
         UNION SELECT c.id FROM calls c, json_tree(args) WHERE atom IN {family}
-        AND (key GLOB '*buffer' OR key IN ('memobj', 'memory') OR key = 'result' AND function GLOB 'clCreate*Buffer')"""
+        AND (key GLOB '*buffer' OR key IN ('memobj', 'memory')
+            OR key = 'result' AND function GLOB 'clCreate*Buffer')"""
     view(trace)
     browser.press("/", "Buffer  1")
     assert browser.text("#matches") == f"{len(column(trace, naming))} matches"
