@@ -204,6 +204,20 @@ def scaling(bench: Bench) -> None:
         )
 
 
+def lint_scaling(bench: Bench) -> None:
+    for mode, calls_a_launch in (("launches", 4), ("relay", 6)):
+        bench.compare(
+            f"lint of {mode}",
+            *(
+                Variant(
+                    f"{calls} calls",
+                    bench.cltape("lint", bench.trace_of(bench.load(mode, str(calls // calls_a_launch)))),
+                )
+                for calls in (1000000, 10000000)
+            ),
+        )
+
+
 def crowds(bench: Bench) -> None:
     for shape in CROWDS:
         commands: dict[str, list[Word]] = {
@@ -240,6 +254,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         queues,
         answers,
         scaling,
+        lint_scaling,
         crowds,
         volume,
     )

@@ -180,3 +180,9 @@ struct value database_column(sqlite3_stmt *statement, int column) {
     const void *bytes = sqlite3_column_blob(statement, column);
     return value_bytes(bytes ? bytes : "", bytes ? sqlite3_column_bytes(statement, column) : 0);
 }
+
+bool chunk_is_stored(struct database *database, struct hash name) {
+    struct value key = value_bytes(&name, sizeof name);
+    return database_integer(
+        database, database_prepare(database, "SELECT 1 FROM t_chunk WHERE hash = ?", &key, 1, 1), 0);
+}

@@ -84,3 +84,5 @@ struct value database_column(sqlite3_stmt *statement, int column);
     database_prepare(database, sql, (const struct value[]){__VA_ARGS__}, \
                      sizeof((const struct value[]){__VA_ARGS__}) / sizeof(struct value), 0)
 #define DATABASE_QUERY(database, sql) database_prepare(database, sql, NULL, 0, 0)
+
+bool chunk_is_stored(struct database *database, struct hash name);

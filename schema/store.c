@@ -308,10 +308,7 @@ static size_t compress(struct store *store, const char *bytes, size_t size) {
 }
 
 bool store_has_chunk(struct store *store, struct hash hash) {
-    struct value key = value_bytes(&hash, sizeof hash);
-    return database_integer(
-        &store->database,
-        database_prepare(&store->database, "SELECT 1 FROM t_chunk WHERE hash = ?", &key, 1, 1), 0);
+    return chunk_is_stored(&store->database, hash);
 }
 
 void store_chunk(struct store *store, struct hash hash, const void *bytes, size_t size) {

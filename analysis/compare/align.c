@@ -24,6 +24,8 @@ struct thread {
 /* A's threads have these in the file of steps, if they are there at all. */
 #define OF_A(id) ((id) + ((uint64_t)1 << 40))
 
+enum step_flag { STEP_FAILED = 1, STEP_LAUNCHES = 2 };
+
 /* A thread's calls of one stream. Of B's, only those that are notable are stored: the others succeeded. */
 struct counter {
     uint64_t surveyed, stored, paired;
@@ -76,8 +78,12 @@ static struct thread *thread_of(struct alignment *alignment, int side, const str
     return thread;
 }
 
+static uint64_t key_of(uint64_t thread, uint64_t stream) {
+    return thread << 16 | stream;
+}
+
 static struct counter *counter_of(struct alignment *alignment, uint64_t thread, uint64_t stream) {
-    uint64_t key = thread << 16 | stream;
+    uint64_t key = key_of(thread, stream);
     struct counter *counter = table_get(&alignment->counters, key);
     if (!counter && !(counter = table_add(&alignment->counters, key, sizeof *counter)))
         message_out_of_memory();
@@ -136,13 +142,15 @@ static void store_step(struct alignment *alignment, uint64_t thread, const struc
     counter->stored++;
     bool failed =
         call->returned && call->status && alignment_status_matters(call->function) && thread < OF_A(0);
-    database_run(&alignment->steps,
-                 DATABASE_SQL(&alignment->steps, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                              value_number(thread), value_number(stream), value_number(number),
-                              value_number(call->id), value_number(shape),
-                              call->returned ? value_number(call->status) : VALUE_OF_NULL,
-                              value_number(failed), value_number(origin),
-                              value_number(call->function->operation == OP_LAUNCH)));
+    int64_t row[] = {(int64_t)key_of(thread, stream),
+                     (int64_t)number,
+                     (int64_t)call->id,
+                     (int64_t)shape,
+                     call->returned ? call->status : BATCH_NULL,
+                     (int64_t)origin,
+                     failed ? STEP_FAILED : 0};
+    row[6] |= call->function->operation == OP_LAUNCH ? STEP_LAUNCHES : 0;
+    memcpy(batch_add(alignment->new_steps), row, sizeof row);
 }
 
 /* With `again`, it only stores A's commands, which a parting needs. */
@@ -150,7 +158,7 @@ static void survey(struct alignment *alignment, int side, struct trace *trace, b
     struct walk walk;
     struct payload input = {0};
     struct origins origins = {0};
-    for (walk_start(&walk, trace, 0); walk_next(&walk);) {
+    for (walk_start_ahead(&walk, trace); walk_next(&walk);) {
         const struct call *call = &walk.call;
         if (!is_paired(call->function) || (again && stream_of(call->function)))
             continue;
@@ -162,6 +170,8 @@ static void survey(struct alignment *alignment, int side, struct trace *trace, b
             store_step(alignment, again ? OF_A(thread->id) : thread->id, call, shape,
                        shape ? origin_of(&origins, &walk, shape) : 0);
     }
+    batch_flush(alignment->new_steps);
+    alignment->cursor.key = 0;
     walk_end(&walk);
     payload_free(&input);
     table_free(&origins.by_storage, NULL);
@@ -208,16 +218,18 @@ static void pair_threads(struct alignment *alignment, enum likeness likeness) {
 
 void alignment_start(struct alignment *alignment, struct trace *a, struct trace *b,
                      struct remarks unpaired[2]) {
-    *alignment = (struct alignment){
-        .b = b, .unpaired = unpaired, .steps.path = message_copy("the temporary file for aligning calls")};
+    *alignment = (struct alignment){.b = b,
+                                    .unpaired = unpaired,
+                                    .new_steps = message_allocate(sizeof(struct batch)),
+                                    .steps.path = message_copy("the temporary file for aligning calls")};
     if (sqlite3_open_v2("", &alignment->steps.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
         SQLITE_OK)
         database_fail(&alignment->steps);
-    database_script(
-        &alignment->steps,
-        "PRAGMA journal_mode = OFF; BEGIN;"
-        "CREATE TABLE step (thread, stream, number, call, shape, status, failed, origin, is_launch,"
-        " PRIMARY KEY (thread, stream, number)) WITHOUT ROWID");
+    database_script(&alignment->steps, "PRAGMA journal_mode = OFF; BEGIN;"
+                                       "CREATE TABLE step (key, number, call, shape, status, origin, flags,"
+                                       " PRIMARY KEY (key, number)) WITHOUT ROWID");
+    batch_start(alignment->new_steps, &alignment->steps, "new_steps",
+                "INSERT INTO step SELECT * FROM new_steps", NULL);
     survey(alignment, REFERENCE, a, false);
     survey(alignment, TESTED, b, false);
     for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++)
@@ -226,9 +238,27 @@ void alignment_start(struct alignment *alignment, struct trace *a, struct trace 
 
 void alignment_end(struct alignment *alignment) {
     database_close(&alignment->steps);
+    free(alignment->new_steps);
     table_free(&alignment->threads[REFERENCE], free);
     table_free(&alignment->threads[TESTED], free);
     table_free(&alignment->counters, free);
+}
+
+/* The row of a step, or NULL if it is not stored. Most are asked for in the order of the rows. */
+static sqlite3_stmt *find_step(struct alignment *alignment, uint64_t key, uint64_t number) {
+    struct step_cursor *cursor = &alignment->cursor;
+    if (cursor->key != key || number < cursor->from) {
+        cursor->row = DATABASE_SQL(
+            &alignment->steps,
+            "SELECT call, shape, status, number FROM step WHERE key = ? AND number >= ? ORDER BY number",
+            value_number(key), value_number(number));
+        cursor->has_row = database_step(&alignment->steps, cursor->row);
+    }
+    cursor->key = key;
+    cursor->from = number;
+    while (cursor->has_row && (uint64_t)sqlite3_column_int64(cursor->row, 3) < number)
+        cursor->has_row = database_step(&alignment->steps, cursor->row);
+    return cursor->has_row && (uint64_t)sqlite3_column_int64(cursor->row, 3) == number ? cursor->row : NULL;
 }
 
 /* Gives a thread's next step in B, with its shape. False if it has no more. */
@@ -238,15 +268,9 @@ static bool next_step(struct alignment *alignment, const struct thread *thread, 
     if (!counter || counter->paired == counter->surveyed)
         return false;
     uint64_t number = counter->paired++;
-    sqlite3_stmt *row =
-        counter->stored
-            ? DATABASE_SQL(
-                  &alignment->steps,
-                  "SELECT call, shape, status FROM step WHERE thread = ? AND stream = ? AND number = ?",
-                  value_number(thread->id), value_number(stream), value_number(number))
-            : NULL;
+    sqlite3_stmt *row = counter->stored ? find_step(alignment, key_of(thread->id, stream), number) : NULL;
     *out = (struct counterpart){.returned = true};
-    if (database_step(&alignment->steps, row)) {
+    if (row) {
         *out = (struct counterpart){sqlite3_column_int64(row, 0), sqlite3_column_type(row, 2) != SQLITE_NULL,
                                     sqlite3_column_int(row, 2)};
         *shape = sqlite3_column_int64(row, 1);
@@ -279,15 +303,15 @@ static void skip_until(struct alignment *alignment, const struct thread *thread,
 
 static size_t load_window(struct alignment *alignment, uint64_t thread, uint64_t first,
                           struct resync_step steps[RESYNC_WINDOW]) {
-    sqlite3_stmt *row = DATABASE_SQL(&alignment->steps,
-                                     "SELECT shape, origin, is_launch FROM step WHERE thread = ? AND stream "
-                                     "= 0 AND number >= ? ORDER BY number LIMIT ?",
-                                     value_number(thread), value_number(first), value_number(RESYNC_WINDOW));
+    sqlite3_stmt *row = DATABASE_SQL(
+        &alignment->steps,
+        "SELECT shape, origin, flags FROM step WHERE key = ? AND number >= ? ORDER BY number LIMIT ?",
+        value_number(key_of(thread, 0)), value_number(first), value_number(RESYNC_WINDOW));
     size_t count = 0;
     while (database_step(&alignment->steps, row))
         steps[count++] = (struct resync_step){(uint64_t)sqlite3_column_int64(row, 0) +
                                                   31 * (uint64_t)sqlite3_column_int64(row, 1),
-                                              sqlite3_column_int(row, 2)};
+                                              sqlite3_column_int(row, 2) & STEP_LAUNCHES};
     return count;
 }
 
@@ -361,11 +385,13 @@ void alignment_finish(struct alignment *alignment) {
 }
 
 uint64_t alignment_unpaired_failure(struct alignment *alignment) {
-    sqlite3_stmt *row = DATABASE_QUERY(
-        &alignment->steps, "SELECT thread, stream, number, call FROM step WHERE failed ORDER BY call");
-    while (database_step(&alignment->steps, row))
-        if ((uint64_t)sqlite3_column_int64(row, 2) >=
-            counter_of(alignment, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1))->paired)
-            return sqlite3_column_int64(row, 3);
+    sqlite3_stmt *row =
+        DATABASE_SQL(&alignment->steps, "SELECT key, number, call FROM step WHERE flags & ? ORDER BY call",
+                     value_number(STEP_FAILED));
+    while (database_step(&alignment->steps, row)) {
+        const struct counter *counter = table_get(&alignment->counters, sqlite3_column_int64(row, 0));
+        if ((uint64_t)sqlite3_column_int64(row, 1) >= counter->paired)
+            return sqlite3_column_int64(row, 2);
+    }
     return 0;
 }

@@ -8,10 +8,17 @@
 #pragma once
 
 #include "analysis/remarks.h"
+#include "schema/batch.h"
 #include "schema/walk.h"
 
 struct alignment {
     struct database steps;
+    struct batch *new_steps;
+    struct step_cursor {
+        sqlite3_stmt *row; /* the first of `key` from `from` on, if `has_row` */
+        uint64_t key, from;
+        bool has_row;
+    } cursor;
     struct table threads[2];
     struct table counters;
     struct trace *b;

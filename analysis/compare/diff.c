@@ -120,7 +120,7 @@ static void compare_calls(struct diff *diff) {
     struct walk walk;
     struct payload extra = {0};
     diff->more = trace_next_payload(diff->traces[REFERENCE], &diff->next);
-    for (walk_start(&walk, diff->traces[REFERENCE], 0); walk_next(&walk);) {
+    for (walk_start_ahead(&walk, diff->traces[REFERENCE]); walk_next(&walk);) {
         const struct call *call = &walk.call;
         struct counterpart other = {0};
         enum pairing pairing = alignment_pair(&diff->alignment, &walk, &other);

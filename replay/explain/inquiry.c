@@ -146,8 +146,8 @@ static void give_up(struct inquiry *inquiry) {
 }
 
 static void find_cause(struct inquiry *inquiry) {
-    static bool (*const STEPS[])(struct inquiry *) = {by_variation, by_arithmetic, by_conversions,
-                                                      by_work_groups, by_compiler};
+    static bool (*const STEPS[])(struct inquiry *) = {by_variation,   by_arithmetic, by_conversions,
+                                                      by_work_groups, by_sub_groups, by_compiler};
     struct explanation *explanation = &inquiry->explanation;
     bool is_wrong = inquiry->difference || inquiry->failed_build;
     if (is_wrong && !inquiry->against)

@@ -15,6 +15,7 @@ bool by_variation(struct inquiry *inquiry);
 bool by_arithmetic(struct inquiry *inquiry);
 bool by_conversions(struct inquiry *inquiry);
 bool by_work_groups(struct inquiry *inquiry);
+bool by_sub_groups(struct inquiry *inquiry);
 bool by_compiler(struct inquiry *inquiry);
 
 /* Returns true. */

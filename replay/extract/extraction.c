@@ -1,5 +1,6 @@
 #include "replay/extract/extraction.h"
 
+#include "analysis/payload_reader.h"
 #include "core/base/message.h"
 #include "core/base/ranges.h"
 #include "core/base/scratch.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-
+    WINDOW = 1 << 20, /* of a large piece, that is looked at in one step */
     BEST_LEVEL = 19,
     LARGE_LEVEL = 9, /* for more data than the best level packs in a few seconds */
     LARGE_BYTES = 16 << 20
@@ -46,9 +47,25 @@ static const unsigned char *probed(const struct pass *pass, const struct piece *
     return found ? (unsigned char *)whole->data + piece->offset : NULL;
 }
 
+/* Whether the pass found these bytes in the piece. */
+static bool was_probed(const struct pass *pass, const struct piece *piece, const unsigned char *bytes) {
+    struct payload_reader reader = {.trace = pass->results};
+    unsigned char *found = message_allocate(MIN(piece->size, WINDOW));
+    bool same = pass->results && payload_reader_open(&reader, PROBE_CALL, DATA_SHARED, piece->root.id) &&
+                reader.payload.data.size == piece->root.size;
+    for (uint64_t at = 0; same && at < piece->size; at += WINDOW) {
+        uint64_t size = MIN(piece->size - at, WINDOW);
+        same =
+            payload_reader_copy(&reader, piece->offset + at, size, found) && !memcmp(found, bytes + at, size);
+    }
+    payload_reader_free(&reader);
+    free(found);
+    return same;
+}
+
 static void complete(struct holding *holding, uint64_t size, const unsigned char *replayed) {
     for (uint64_t i = 0; i < size; i++)
-        if (!holding->is_recorded[i])
+        if (holding->is_lacking[i])
             holding->bytes[i] = replayed ? replayed[i] : FILL_FIRST;
 }
 
@@ -62,13 +79,19 @@ static bool explain_stop(const struct pass_report *report, const struct piece *p
 /* Takes the bytes that the recording saw. Returns whether anything had written the piece. */
 static bool load_recorded(struct extraction *x, struct piece *piece, enum recall_time time) {
     struct holding *holding = time == RECALL_AFTER ? &piece->after : &piece->before;
-    unsigned char *states = message_allocate(piece->size);
+    unsigned char *states = message_allocate(MIN(piece->size, WINDOW));
     bool is_written = false;
     *holding = (struct holding){message_allocate(piece->size), message_allocate(piece->size), 0};
-    recall_load(&x->recall, time, piece->root.id, piece->offset, piece->size, holding->bytes, states);
-    for (uint64_t i = 0; i < piece->size; i++) {
-        holding->recorded += holding->is_recorded[i] = states[i] == RECALL_SEEN;
-        is_written |= states[i] != RECALL_UNWRITTEN;
+    for (uint64_t at = 0; at < piece->size; at += WINDOW) {
+        uint64_t size = MIN(piece->size - at, WINDOW);
+        recall_load(&x->recall, time, piece->root.id, piece->offset + at, size, holding->bytes + at, states);
+        for (uint64_t i = 0; i < size; i++) {
+            if (states[i] == RECALL_SEEN)
+                holding->recorded++;
+            else /* pages that are never written take no memory */
+                holding->is_lacking[at + i] = true;
+            is_written |= states[i] != RECALL_UNWRITTEN;
+        }
     }
     free(states);
     trace_ok(x->selection.trace, x->error);
@@ -212,8 +235,8 @@ static void list_payload(void *extraction, const struct data *data, const struct
 }
 
 static void blank(unsigned char *bytes, const struct upload *upload) {
-    for (uint64_t i = 0; upload->is_unused && i < upload->size; i++)
-        bytes[i] = upload->is_unused[i] ? FILL_FIRST : bytes[i];
+    for (uint64_t i = 0; upload->unused && i < upload->size; i++)
+        bytes[i] = upload_is_unused(upload, i) ? FILL_FIRST : bytes[i];
 }
 
 static void settle_payload(void *extraction, const struct data *data, const struct effect *effect,
@@ -238,27 +261,30 @@ static void settle_payload(void *extraction, const struct data *data, const stru
 
 static void drop_output(struct piece *piece) {
     free(piece->after.bytes);
-    free(piece->after.is_recorded);
+    free(piece->after.is_lacking);
     piece->after = (struct holding){0};
 }
 
 static void load_output(struct extraction *x, struct piece *piece) {
     struct buffer first = {0}, second = {0};
     struct holding *after = &piece->after;
-    const unsigned char *drafted = probed(&x->draft, piece, &first);
-    bool casts_const = drafted && !piece->is_output && x->selection.commands == 1 && !piece->is_omitted &&
-                       memcmp(drafted, piece->before.bytes, piece->size) != 0;
-    if (piece->is_output || casts_const) {
-        load_recorded(x, piece, RECALL_AFTER);
-        if (x->replayed_outputs || x->recall.is_raced || casts_const) {
-            memset(after->is_recorded, false, piece->size);
-            after->recorded = 0;
-        }
-        if (drafted)
-            complete(after, piece->size, drafted);
-        if (drafted && needs_refill(x, after->bytes, drafted, piece->size))
-            drop_leftovers(x, after->bytes, drafted, probed(&x->refilled, piece, &second), piece->size);
+    bool is_kept = !piece->is_output && (x->selection.commands > 1 || piece->is_omitted ||
+                                         was_probed(&x->draft, piece, piece->before.bytes));
+    if (is_kept)
+        return;
+    load_recorded(x, piece, RECALL_AFTER);
+    /* A kernel that changes what is no output of its own has cast a const away. */
+    if (x->replayed_outputs || x->recall.is_raced || !piece->is_output) {
+        memset(after->is_lacking, true, piece->size);
+        after->recorded = 0;
     }
+    if (after->recorded == piece->size && was_probed(&x->draft, piece, after->bytes))
+        return;
+    const unsigned char *drafted = probed(&x->draft, piece, &first);
+    if (drafted)
+        complete(after, piece->size, drafted);
+    if (drafted && needs_refill(x, after->bytes, drafted, piece->size))
+        drop_leftovers(x, after->bytes, drafted, probed(&x->refilled, piece, &second), piece->size);
     if (!drafted && after->recorded < piece->size)
         drop_output(piece);
     buffer_free(&first);
@@ -266,24 +292,19 @@ static void load_output(struct extraction *x, struct piece *piece) {
 }
 
 static bool gives_expected(struct extraction *x, const struct pass *pass) {
-    struct buffer whole = {0};
     bool agrees = pass->results && pass->report->ending == PASS_DONE;
-    SELECTION_EACH_PIECE (piece, &x->selection) {
-        const unsigned char *found = agrees && piece->after.bytes ? probed(pass, piece, &whole) : NULL;
-        agrees &= !piece->after.bytes || (found && !memcmp(found, piece->after.bytes, piece->size));
-    }
-    buffer_free(&whole);
+    SELECTION_EACH_PIECE (piece, &x->selection)
+        agrees = agrees && (!piece->after.bytes || was_probed(pass, piece, piece->after.bytes));
     return agrees;
 }
 
 /* With no device that gives the expected outputs, only bytes that both sides leave as they were can be
  * unused. */
-static bool *find_untouched(const struct piece *piece) {
-    bool *untouched = calloc(1, piece->size);
-    if (!untouched)
-        message_out_of_memory();
+static uint8_t *find_untouched(const struct piece *piece) {
+    uint8_t *untouched = message_allocate(howmany(piece->size, NBBY));
     for (uint64_t i = 0; piece->after.bytes && i < piece->size; i++)
-        untouched[i] = piece->before.bytes[i] == piece->after.bytes[i];
+        if (piece->before.bytes[i] == piece->after.bytes[i])
+            setbit(untouched, i);
     return untouched;
 }
 
@@ -296,8 +317,8 @@ static void blank_outputs(struct extraction *x, struct trace *draft, const struc
     struct buffer first = {0}, second = {0};
     for (size_t i = 0; i < BUFFER_COUNT(&x->uploads, struct upload); i++) {
         const struct upload *u = &BUFFER_ITEMS(&x->uploads, struct upload)[i];
-        if (u->is_unused)
-            buffer_append(&probe.masks, &(struct probe_mask){u->call, u->size, u->is_unused},
+        if (u->unused_bits)
+            buffer_append(&probe.masks, &(struct probe_mask){u->call, u->size, u->unused_bits},
                           sizeof(struct probe_mask));
         x->unused += u->unused;
     }
@@ -328,7 +349,7 @@ static void blank_unused(struct extraction *x, struct trace *draft, const struct
         if (x->uploads.failed)
             message_out_of_memory();
         struct upload *added = BUFFER_ITEMS(&x->uploads, struct upload) + count_so_far++;
-        added->allowed = agrees ? NULL : find_untouched(piece);
+        added->allowed_bits = agrees ? NULL : find_untouched(piece);
     }
     struct upload *uploads = BUFFER_ITEMS(&x->uploads, struct upload), *next = uploads + in_range;
     size_t skipped = agrees ? 0 : in_range;
@@ -344,7 +365,7 @@ static void blank_unused(struct extraction *x, struct trace *draft, const struct
         blank(piece->before.bytes, next);
         piece->unused = next->unused;
         piece->is_omitted = next->unused == piece->size;
-        free((void *)next++->allowed);
+        free(next++->allowed_bits);
     }
 }
 
@@ -400,7 +421,7 @@ static bool check_hidden_state(struct extraction *x, struct trace *draft, bool a
         for (uint64_t i = 0; piece->after.bytes && drafted && true_ones && i < piece->size; i++)
             differs |= true_ones[i] != drafted[i] && true_ones[i] != FILL_FIRST &&
                        whole.report->same_device &&
-                       (!piece->after.is_recorded[i] || true_ones[i] == piece->after.bytes[i]);
+                       (piece->after.is_lacking[i] || true_ones[i] == piece->after.bytes[i]);
     }
     if (differs && run_probe(x, draft, x->settings, (struct probe){.cut.before = PROBE_CALL}, &again) &&
         unused_bytes_same_results(&x->draft, &again))
@@ -508,7 +529,7 @@ void extraction_free(struct extraction *x) {
     pass_free(&x->refilled);
     buffer_free(&x->draft_calls);
     for (size_t i = 0; i < BUFFER_COUNT(&x->uploads, struct upload); i++)
-        free(BUFFER_ITEMS(&x->uploads, struct upload)[i].is_unused);
+        free(BUFFER_ITEMS(&x->uploads, struct upload)[i].unused_bits);
     buffer_free(&x->uploads);
     buffer_free(&x->recorded_on);
     buffer_free(&x->replayed_on);

@@ -329,9 +329,9 @@ struct piece *selection_next_touched(const struct selection *selection, const st
 void selection_free(struct selection *selection) {
     SELECTION_EACH_PIECE (piece, selection) {
         free(piece->before.bytes);
-        free(piece->before.is_recorded);
+        free(piece->before.is_lacking);
         free(piece->after.bytes);
-        free(piece->after.is_recorded);
+        free(piece->after.is_lacking);
     }
     needs_free(&selection->needs);
     table_free(&selection->start.omitted, NULL);

@@ -8,8 +8,8 @@
 /* The bytes of a piece at one moment. */
 struct holding {
     unsigned char *bytes; /* NULL until they are looked for */
-    bool *is_recorded;    /* for each byte */
-    uint64_t recorded;    /* how many are */
+    bool *is_lacking;     /* for each byte: the recording did not see it */
+    uint64_t recorded;    /* how many it saw */
 };
 
 /* A stretch of an object that owns its bytes, used by the range. Pieces do not overlap. */

@@ -27,7 +27,7 @@ struct search {
 /* An unused byte that nothing overwrites stays where it was put. */
 static bool was_put(const struct search *search, uint64_t root, uint64_t at, int fill, uint8_t byte) {
     for (const struct upload *u = search->uploads; u < search->uploads + search->count; u++)
-        if (u->root == root && u->is_unused && at - u->offset < u->size && u->is_unused[at - u->offset] &&
+        if (u->root == root && upload_is_unused(u, at - u->offset) &&
             byte == (fill == SCRAMBLED ? probe_scramble(u->call, at - u->offset) : fill))
             return true;
     return false;
@@ -80,8 +80,8 @@ static bool run_masked(const struct search *search, const struct witness *witnes
                           .scrambles = fill == SCRAMBLED};
     struct pass pass = {0};
     for (const struct upload *u = search->uploads; u < search->uploads + search->count; u++)
-        if (u->is_unused)
-            buffer_append(&probe.masks, &(struct probe_mask){u->call, u->size, u->is_unused},
+        if (u->unused_bits)
+            buffer_append(&probe.masks, &(struct probe_mask){u->call, u->size, u->unused_bits},
                           sizeof(struct probe_mask));
     settings.probe = &probe;
     settings.fill = fill == SCRAMBLED ? FILL_FIRST : fill;
@@ -98,24 +98,25 @@ static bool run_masked(const struct search *search, const struct witness *witnes
  * them. */
 static bool is_unused(const struct search *search, struct upload *upload, uint64_t start, uint64_t end,
                       bool thorough, bool marks) {
-    bool *before = upload->is_unused, same = true;
+    uint8_t *before = upload->unused_bits, *bits = message_allocate(howmany(upload->size, NBBY));
+    bool same = true;
     uint64_t added = 0;
-    if (!(upload->is_unused = calloc(1, upload->size)))
-        message_out_of_memory();
     if (before)
-        memcpy(upload->is_unused, before, upload->size);
+        memcpy(bits, before, howmany(upload->size, NBBY));
     for (uint64_t i = start; i < end; i++) {
-        bool adds = !upload->is_unused[i] && (!upload->allowed || upload->allowed[i]);
-        upload->is_unused[i] |= adds;
-        added += adds;
+        if (isclr(bits, i) && (!upload->allowed_bits || isset(upload->allowed_bits, i))) {
+            setbit(bits, i);
+            added++;
+        }
     }
+    upload->unused_bits = bits;
     for (size_t i = 0; added && same && i < (thorough ? COUNT_OF(FILLS) : 1); i++)
         same = run_masked(search, search->witnesses, FILLS[i]);
     if (added && same && thorough && search->witness_count > 1)
         same = run_masked(search, &search->witnesses[1], FILL_FIRST);
     bool keeps = same && added && marks;
-    free(keeps ? before : upload->is_unused);
-    upload->is_unused = keeps ? upload->is_unused : before;
+    free(keeps ? before : bits);
+    upload->unused_bits = keeps ? bits : before;
     upload->unused += keeps ? added : 0;
     return same && added;
 }
@@ -137,7 +138,7 @@ static void grow(const struct search *search, struct upload *upload, uint64_t st
 static void grow_seed(const struct search *search, struct upload *upload, uint64_t at) {
     for (int thorough = 0; thorough < 2; thorough++) {
         uint64_t stretch[] = {at, MIN(at + SEED, upload->size)};
-        if ((upload->is_unused && upload->is_unused[at]) ||
+        if (upload_is_unused(upload, at) ||
             !is_unused(search, upload, stretch[0], stretch[1], thorough, false))
             return;
         grow(search, upload, stretch, 0, 0, thorough);
@@ -152,7 +153,7 @@ bool unused_bytes_find(struct trace *draft, const struct witness *witnesses, siz
     struct search search = {draft, witnesses, witness_count,
                             count, uploads,   timing_now() + MOST_SECONDS * 1000000000LL};
     for (struct upload *u = uploads; u < uploads + count; u++)
-        if (u->is_overwritten || u->allowed)
+        if (u->is_overwritten || u->allowed_bits)
             is_unused(&search, u, 0, u->size, true, true);
     for (struct upload *u = uploads; u < uploads + count && timing_now() < search.deadline; u++) {
         uint64_t seeds[] = {u->size - MIN(SEED, u->size), 0, u->size / 2 / STEP * STEP};

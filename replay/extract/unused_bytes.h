@@ -4,15 +4,22 @@
 
 #include "replay/run/pass.h"
 
+#include <sys/param.h>
+
 /* One upload of the draft. */
 struct upload {
     uint64_t call, size;
     uint64_t root, offset; /* where its bytes go, in one run; `root` is 0 if they are strided */
     bool is_overwritten;   /* a command could write all over it */
-    const bool *allowed;   /* if not NULL, the only bytes that may be found unused */
-    bool *is_unused;       /* for each byte, from malloc; NULL if none is */
+    /* These have a bit for each byte, as isset() reads them, and are from malloc. */
+    uint8_t *allowed_bits; /* if not NULL, the only bytes that may be found unused */
+    uint8_t *unused_bits;  /* NULL if none is unused */
     uint64_t unused;
 };
+
+static inline bool upload_is_unused(const struct upload *upload, uint64_t at) {
+    return upload->unused_bits && at < upload->size && isset(upload->unused_bits, at);
+}
 
 /* A run of the draft as it is, which other runs must equal. */
 struct witness {

@@ -49,6 +49,14 @@ static void look_into_failure(struct pass_settings *settings, struct trace *trac
         try_again(&other, trace, pass->report->ending, pass, error);
 }
 
+/* Later passes mostly give the same bytes again. */
+static void build_on(struct pass_settings *settings, const struct pass *earlier) {
+    if (settings->earlier || !earlier->results)
+        return;
+    settings->earlier = earlier->path;
+    settings->earlier_results = earlier->results;
+}
+
 static bool run_pass(struct pass_settings *settings, struct trace *trace, struct buffer *passes) {
     struct error error = {0};
     struct pass pass;
@@ -58,6 +66,7 @@ static bool run_pass(struct pass_settings *settings, struct trace *trace, struct
         look_into_failure(settings, trace, &pass, &error);
     bool ran = !error_is_set(&error);
     buffer_append(passes, &pass, sizeof pass);
+    build_on(settings, &pass);
     if ((!ran || pass.report->ending == PASS_REFUSED) && !settings->quiet)
         message_fail("%s", ran ? pass.report->message : error.text);
     return ran && pass.report->ending != PASS_REFUSED;
@@ -250,6 +259,8 @@ bool checked_replay_run(const struct checked_replay_request *request, struct tra
         ran = run_pass(reference, trace, &replay->reference);
     if (ran && request->isolate)
         tested->isolate_from = request->against ? first_of(&replay->reference)->path : tested->trace;
+    if (ran && request->against)
+        build_on(tested, first_of(&replay->reference));
     for (uint64_t i = 0; ran && (i == 0 || i < request->repeat); i++)
         ran = run_pass(tested, trace, &replay->tested) && check_stand_in(request, replay);
     ran = ran && compare(request, trace, replay) &&

@@ -7,20 +7,25 @@
 #include "replay/run/invoke.h"
 #include "replay/run/pending_commands.h"
 #include "replay/run/pointers.h"
+#include "replay/run/prefilled.h"
 #include "replay/run/status_check.h"
 #include "replay/run/substitutes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
+static uint8_t fill_of(const struct player *player, const struct memory *shape) {
+    const struct pass_settings *settings = player->settings;
+    bool is_excepted = shape->id >= settings->except.first && shape->id <= settings->except.last;
+    return is_excepted ? settings->except.fill : settings->fill;
+}
+
 static void fill(struct player *player, const struct memory *shape, const struct live *memory) {
     struct live *context = memory->context;
     if (!memory_starts_unwritten(shape) || !context)
         return;
-    const struct pass_settings *settings = player->settings;
-    bool is_excepted = shape->id >= settings->except.first && shape->id <= settings->except.last;
     if (access_fill(&(struct access_target){player->cl, player_own_queue(context), shape, memory->handle},
-                    is_excepted ? settings->except.fill : settings->fill) != CL_SUCCESS)
+                    fill_of(player, shape)) != CL_SUCCESS)
         player_adapted(player, "%s could not be filled, so bytes that nothing wrote there may differ",
                        memory_name(shape->kind, shape->id).text);
 }
@@ -114,6 +119,8 @@ void memories_create(struct player *player, struct driver_call *current) {
         return;
     }
     substitutes_if_lacking(player, current);
+    if (prefilled_create(player, current, shape, fill_of(player, shape)))
+        return;
     if (host)
         *driver_call_word(current, ROLE_HOST_PTR) = (uintptr_t)host;
 

@@ -129,7 +129,7 @@ bool pass_run(const struct pass_settings *settings, struct trace *trace, struct 
     if (pass->report->ending == PASS_REFUSED)
         return true;
     if ((pass->results = trace_open(pass->path, error)))
-        pass->results->fallback = trace;
+        pass->results->fallback = settings->earlier ? settings->earlier_results : trace;
     return pass->results;
 }
 

@@ -9,7 +9,7 @@ struct pass {
     struct pass_report *report;
     double seconds;
     char *path;            /* of the scratch file */
-    struct trace *results; /* that file, opened with the trace as its fallback */
+    struct trace *results; /* that file; it falls back on the earlier pass, if any, and the trace */
 };
 
 /* False, with `error` set, if the pass could not be run or its file read. A refusal is in the report. */

@@ -16,7 +16,7 @@ struct probe {
 /* Puts the pass's fill in place of some bytes of an upload. */
 struct probe_mask {
     uint64_t call, size;
-    const bool *is_masked; /* for each byte */
+    const uint8_t *bits; /* set for each byte that is masked, as isset() reads them */
 };
 
 #define PROBE_CALL INT64_MAX
@@ -51,9 +51,11 @@ struct pass_settings {
     const char *folder;    /* for scratch files; absolute */
     struct buffer devices; /* const char *: "D", or "N=D" for recorded device N */
     struct changes changes;
-    const struct changes *other_changes;   /* those of the side that it is compared with, or NULL */
-    const char *isolate_from;              /* a file whose snapshots replace each launch's outputs, or NULL */
-    const struct probe *probe;             /* or NULL */
+    const struct changes *other_changes; /* those of the side that it is compared with, or NULL */
+    const char *isolate_from;            /* a file whose snapshots replace each launch's outputs, or NULL */
+    const char *earlier;           /* the file of a pass whose chunks need not be stored again, or NULL */
+    struct trace *earlier_results; /* the same, as the parent has it open */
+    const struct probe *probe;     /* or NULL */
     const struct followed_bytes *followed; /* or NULL */
     const struct launch_log *log;          /* or NULL */
     struct launch_checks checks;

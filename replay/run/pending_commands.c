@@ -49,7 +49,7 @@ void pending_commands_store(struct player *player, struct pending_command *comma
         bool known = (i && hash_equal(hashes[i], hashes[i - 1])) ||
                      (i < BUFFER_COUNT(&command->recorded, struct hash) &&
                       hash_equal(hashes[i], BUFFER_ITEMS(&command->recorded, struct hash)[i]));
-        if (!known)
+        if (!known && !(player->earlier && chunk_is_stored(&player->earlier->database, hashes[i])))
             store_chunk(player->results, hashes[i], bytes, chunk_size(size, i));
         player->report->steps++;
     }

@@ -127,6 +127,7 @@ static bool open_files(struct player *player, const char *results, struct error 
     const struct pass_settings *settings = player->settings;
     if (!(player->trace = trace_open(settings->trace, error)) ||
         !(player->results = store_create(results, error)) ||
+        (settings->earlier && !(player->earlier = trace_open(settings->earlier, error))) ||
         (settings->isolate_from && !(player->isolate_from = trace_open(settings->isolate_from, error))))
         return false;
     changes_widen_facts(settings->other_changes ? settings->other_changes : &settings->changes,

@@ -53,7 +53,7 @@ struct player {
     const struct pass_settings *settings;
     struct pass_report *report;
     const cl_icd_dispatch *cl;
-    struct trace *trace, *isolate_from;
+    struct trace *trace, *isolate_from, *earlier;
     struct store *results;
     struct plan plan;
     struct inventory inventory;

@@ -4,6 +4,7 @@
 #include "replay/run/pending_commands.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static void take(struct player *player, const struct memory *shape) {
     uint64_t id = shape->id;
@@ -32,7 +33,8 @@ void probe_take(struct player *player) {
 }
 
 uint8_t probe_scramble(uint64_t call, uint64_t at) {
-    return (uint8_t)hash_bytes((uint64_t[]){call, at / 8}, 2 * sizeof(uint64_t)).low + at % 8 * 37;
+    uint64_t mixed = (call << 40 ^ at / 8) * 0x9E3779B97F4A7C15;
+    return (uint8_t)((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93 >> 56) + at % 8 * 37;
 }
 
 void probe_mask_upload(const struct player *player, const struct region *region, void *base) {
@@ -42,7 +44,7 @@ void probe_mask_upload(const struct player *player, const struct region *region,
         for (uint64_t at = 0;
              mask->call == player->plan.walk.call.id && mask->size == region_size(region) && at < mask->size;
              at++)
-            if (mask->is_masked[at])
+            if (isset(mask->bits, at))
                 ((unsigned char *)base)[region_locate(region, at)] =
                     probe->scrambles ? probe_scramble(mask->call, at) : player->settings->fill;
     }

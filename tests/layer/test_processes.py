@@ -33,6 +33,11 @@ def test_fork_and_exec(how, first, rest, way, trace):
     assert [launches(path) for path in others(trace)] == rest
 
 
+def test_a_fork_while_another_thread_is_in_the_recorder(trace):
+    record_unchanged([program("processes"), "fork_busy"], trace)
+    assert_match(trace)
+
+
 def test_a_forked_childs_calls_stay_out_of_its_parents_trace(trace):
     record_unchanged([program("processes"), "fork_ask"], trace)
     assert launches(trace) == 2

@@ -9,6 +9,7 @@ all        PoCL, rusticl and Oclgrind side by side; test programs take PoCL
 none       a loader with no implementation
 pocl7      PoCL 7, from $CLTAPE_TEST_BEDS/pocl7
 intel      Intel's CPU runtime, from $CLTAPE_TEST_BEDS/intel
+modern     those two side by side; test programs take PoCL
 no_layers  PoCL under the CUDA toolkit's loader, which ignores layers, from $CLTAPE_TEST_BEDS/cuda
 new_sqlite PoCL, with the newest SQLite in place of the system's, from $CLTAPE_TEST_BEDS/sqlite
 """
@@ -25,6 +26,8 @@ from .paths import BUILD
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 RUSTICL = "/etc/OpenCL/vendors/rusticl.icd"
 OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+POCL7 = "{beds}/pocl7/etc/OpenCL/vendors/pocl.icd"
+INTEL = "{beds}/intel/etc/OpenCL/vendors/intel-ocl-cpu.icd"
 LLVMPIPE = {"RUSTICL_ENABLE": "llvmpipe"}
 
 # Name: the .icd files or driver libraries, and more environment. {beds} is $CLTAPE_TEST_BEDS.
@@ -36,8 +39,9 @@ BEDS: dict[str, tuple[list[str], dict[str, str]]] = {
     "oclgrind": ([OCLGRIND], {}),
     "all": ([POCL, RUSTICL, OCLGRIND], {**LLVMPIPE, "TEST_DEVICE": "portable"}),
     "none": ([], {}),
-    "pocl7": (["{beds}/pocl7/etc/OpenCL/vendors/pocl.icd"], {}),
-    "intel": (["{beds}/intel/etc/OpenCL/vendors/intel-ocl-cpu.icd"], {}),
+    "pocl7": ([POCL7], {}),
+    "intel": ([INTEL], {}),
+    "modern": ([POCL7, INTEL], {"TEST_DEVICE": "portable"}),
     "no_layers": ([POCL], {"LD_LIBRARY_PATH": "{beds}/cuda/targets/x86_64-linux/lib"}),
     "new_sqlite": ([POCL], {"LD_LIBRARY_PATH": "{beds}/sqlite/lib"}),
 }

@@ -57,7 +57,7 @@ static const char *read_at(struct sampler *s, uint64_t position) {
 
 static void put_first(struct json json, struct sampler *s, uint64_t count) {
     const struct layout *layout = &s->shape->layout;
-    uint64_t most = layout->aggregate ? FIRST_STRUCTS : MAX(1, FIRST_NUMBERS / layout->element.lanes);
+    uint64_t most = layout->aggregate ? FIRST_STRUCTS : howmany(FIRST_NUMBERS, MAX(1, layout->element.lanes));
     const char *start = read_at(s, 0);
     struct buffer text = {0};
     json_open(json, "first", '[');

@@ -33,6 +33,28 @@ static void in_child(void (*job)(void)) {
     CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
+static void look_up(void) {
+    CHECK(clGetExtensionFunctionAddressForPlatform(cl.platform, "clCreateCommandBufferKHR"));
+}
+
+static void look_up_in_time(void) {
+    alarm(10);
+    look_up();
+}
+
+/* Some of the forks come while the other thread holds a lock of the recorder's. */
+static void fork_or_look_up(size_t thread) {
+    static _Atomic int forks;
+    while (forks < 12) {
+        if (thread) {
+            look_up();
+        } else {
+            in_child(look_up_in_time);
+            forks++;
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2);
     if (strcmp(argv[1], "fork_first") == 0)
@@ -42,6 +64,8 @@ int main(int argc, char **argv) {
         in_child(idle);
     if (strcmp(argv[1], "fork_ask") == 0)
         in_child(ask);
+    if (strcmp(argv[1], "fork_busy") == 0)
+        test_threads(2, fork_or_look_up);
     if (strcmp(argv[1], "fork_exec") == 0)
         in_child(exec_self);
     test_try(2);

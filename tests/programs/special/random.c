@@ -1,4 +1,6 @@
-/* random SEED: a valid, race-free program made up from the seed, which checks each result against a model.
+/* random SEED [look]: a valid, race-free program made up from the seed, which checks each result against a
+ * model. With `look`, a seed with one lane also reads the buffer of each transfer, fill and launch right
+ * after it. It prints which buffer that is, and leaves the bytes in look0.bin, look1.bin and so on.
  *
  * Work is split into lanes that share only the context and the program. A lane has queues, buffers, and
  * views: a buffer itself or one of its overlapping sub-buffers. Commands on one buffer are ordered; the rest
@@ -64,6 +66,10 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 /* NVIDIA's driver can deadlock when a command is enqueued while a callback is due. There only the seeds with
  * one lane have callbacks, which are waited for at once, and only the others have user events. */
 static bool has_callbacks = true, has_gates = true, awaits_callbacks;
+
+static bool looks;
+static struct pending looked[2 * PHASES * STEPS + 2 * BUFFERS];
+static size_t look_count;
 
 static size_t below(struct lane *lane, size_t limit) {
     lane->random = lane->random * 6364136223846793005u + 1442695040888963407u;
@@ -188,7 +194,7 @@ static void set_callbacks(struct lane *lane, cl_event event) {
     }
 }
 
-static void end(const struct command *command) {
+static void end_unseen(const struct command *command) {
     if (command->event)
         set_callbacks(command->lane, command->event);
     for (size_t i = 0; i < 2; i++)
@@ -196,6 +202,32 @@ static void end(const struct command *command) {
             set_last(command->buffers[i], command->queue, command->event);
     if (command->event)
         CL(clReleaseEvent(command->event));
+}
+
+/* The look draws no random number, so the program stays the same. */
+static void end(const struct command *command) {
+    end_unseen(command);
+    if (!looks)
+        return;
+    struct buffer *buffer = command->buffers[0];
+    struct range whole = command->lane->views[buffer - command->lane->buffers];
+    cl_event done;
+    looked[look_count] = (struct pending){copy_of(buffer->uploaded, whole.count), NULL, whole.count};
+    CL(clEnqueueReadBuffer(command->queue, whole.memory, CL_FALSE, 0, whole.count * WORD,
+                           looked[look_count++].host, 1, (cl_event[]){event_of(buffer)}, &done));
+    set_last(buffer, command->queue, done);
+    CL(clReleaseEvent(done));
+    printf("look %td\n", buffer - command->lane->buffers);
+}
+
+static void write_looks(void) {
+    for (size_t i = 0; i < look_count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "look%zu.bin", i);
+        FILE *file = fopen(name, "wb");
+        CHECK(file && fwrite(looked[i].host, WORD, looked[i].count, file) == looked[i].count &&
+              !fclose(file));
+    }
 }
 
 /* Waits, in one way or another, for all of the lane's commands; then checks and drops their host memory. */
@@ -341,7 +373,7 @@ static void map(struct lane *lane) {
     struct command command = begin(lane, range.buffer, NULL, true);
     cl_uint *host = MAKE(clEnqueueMapBuffer, command.queue, range.memory, blocking, flags,
                          range.offset * WORD, range.count * WORD, EVENTS_OF(command));
-    end(&command);
+    end_unseen(&command);
     if (!blocking)
         CL(clWaitForEvents(1, (cl_event[]){event_of(range.buffer)}));
     if (flags & CL_MAP_READ)
@@ -412,7 +444,8 @@ static void close_lane(struct lane *lane) {
 }
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc >= 2);
+    looks = argc > 2;
     test_open();
     cl_ulong seed = strtoull(argv[1], NULL, 10);
     size_t lane_count = 1 + seed % MAX_LANES;
@@ -428,5 +461,6 @@ int main(int argc, char **argv) {
         test_threads(lane_count, run_phase);
     for (size_t i = 0; i < lane_count; i++)
         close_lane(&lanes[i]);
+    write_looks();
     test_close();
 }

@@ -30,19 +30,19 @@ static void flood(cl_command_queue theirs) {
     clReleaseCommandQueue(queue);
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t *offset, const size_t *global, const size_t *local, cl_uint waits,
-                              const cl_event *wait_list, cl_event *event) {
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint num_events_in_wait_list, const cl_event *wait_list, cl_event *event) {
     const char *at = getenv("FLOOD_AT");
     if (at && ++launches >= strtol(at, NULL, 10) && !obstacles && !atomic_flag_test_and_set(&done))
         flood(queue);
-    return NEXT(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, wait_list,
-                                        event);
+    return NEXT(clEnqueueNDRangeKernel)(queue, kernel, work_dim, offset, global, local,
+                                        num_events_in_wait_list, wait_list, event);
 }
 
-cl_event clCreateUserEvent(cl_context context, cl_int *status) {
+cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret) {
     obstacles++;
-    return NEXT(clCreateUserEvent)(context, status);
+    return NEXT(clCreateUserEvent)(context, errcode_ret);
 }
 
 cl_int clSetUserEventStatus(cl_event event, cl_int status) {
@@ -51,16 +51,17 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status) {
     return result;
 }
 
-void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
-                         size_t offset, size_t size, cl_uint waits, const cl_event *wait_list,
-                         cl_event *event, cl_int *status) {
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking_map, cl_map_flags flags,
+                         size_t offset, size_t size, cl_uint num_events_in_wait_list,
+                         const cl_event *wait_list, cl_event *event, cl_int *errcode_ret) {
     obstacles++;
-    return NEXT(clEnqueueMapBuffer)(queue, buffer, blocks, flags, offset, size, waits, wait_list, event,
-                                    status);
+    return NEXT(clEnqueueMapBuffer)(queue, buffer, blocking_map, flags, offset, size, num_events_in_wait_list,
+                                    wait_list, event, errcode_ret);
 }
 
-cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *pointer, cl_uint waits,
-                               const cl_event *wait_list, cl_event *event) {
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memobj, void *mapped_ptr,
+                               cl_uint num_events_in_wait_list, const cl_event *wait_list, cl_event *event) {
     obstacles -= obstacles > 0; /* an image's map was not counted */
-    return NEXT(clEnqueueUnmapMemObject)(queue, memory, pointer, waits, wait_list, event);
+    return NEXT(clEnqueueUnmapMemObject)(queue, memobj, mapped_ptr, num_events_in_wait_list, wait_list,
+                                         event);
 }

@@ -102,6 +102,23 @@ def test_denormals(trace):
     assert explain(trace, "--build-options=-cl-denorms-are-zero")["cause"] == "denormals"
 
 
+@pytest.mark.full
+def test_the_size_of_sub_groups(tmp_path):
+    sides, how = ["--device", "portable", "--against", "Intel(R) OpenCL"], {"bed": "modern"}
+    wrong, right = "sub_group_reduce_add(1)", "sub_group_reduce_add(1) / get_sub_group_size()"
+    for name, value in (("wrong", wrong), ("right", right)):
+        source = KERNEL.format(f"out[i] = x + {value};")
+        record_source(tmp_path / name, source, "k:128/128:b0,b1", build="-cl-std=CL3.0", **how)
+    report = explain(tmp_path / "wrong", *sides, **how)
+    assert (report["cause"], report["blame"], outcomes(report)["sub_group_size"]) == (
+        "work_group_size",
+        "program",
+        "removes",
+    )
+    assert "sub-groups" in report["message"]
+    cltape("replay", tmp_path / "right", *sides, **how)
+
+
 def test_a_mistake_that_does_not_show(trace):
     report = explain(FAULTS["early_return"].record(trace))
     assert (report["verdict"], report["cause"], report["blame"], report["source_line"]) == (
@@ -151,6 +168,18 @@ def test_a_compiler_that_crashes_or_refuses(trace, text, verdict):
     record_source(trace, KERNEL.format("out[i] = x + 0x1234;"), "k:64:b0,b1")
     report = explain(trace, "--device", "portable", "--against", "llvmpipe", **miscompiled(text))
     assert (report["verdict"], report["cause"], report["kernel"]) == (verdict, "compiler", "k")
+
+
+@pytest.mark.full
+def test_a_compiler_that_makes_an_endless_loop(trace):
+    record_source(
+        trace, KERNEL.format("for (volatile int n = 0; n != 0x1234; n += 4)\nout[i] = x;"), "k:64:b0,b1"
+    )
+    report = explain(
+        trace, "--device", "portable", "--against", "llvmpipe", "--timeout", 2, **miscompiled("1")
+    )
+    assert (report["verdict"], report["cause"], report["kernel"]) == ("hung", "compiler", "k")
+    assert "hangs in" in report["message"]
 
 
 def test_the_time_limit(trace):

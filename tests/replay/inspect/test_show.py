@@ -1,10 +1,11 @@
 """`show` and the NumPy export give memory at any call, from the recording or from a replay."""
 
+import random
 import struct
 
 import numpy as np
 import pytest
-from support import assert_refused, cltape, column, example, record
+from support import FULL, assert_refused, cltape, column, count, example, program, record, run
 from support.sources import record_source
 
 SOURCE = """typedef struct { float scale; int2 shift; uchar mask; } settings;
@@ -45,6 +46,22 @@ def test_recorded_where_it_can_and_replayed_where_it_must(sample):
     assert after["origin"].startswith("replayed on ") and values(after) == pytest.approx(list(2 * START))
     assert (after["count"], after["min"], after["max"]) == (4096, 1, pytest.approx(2 * START[-1]))
     assert show(trace, launches[3], "--memory", 1)[0]["origin"] == "recorded"
+
+
+@pytest.mark.parametrize("seed", range(0, 4 * count(1, 10), 4))
+def test_it_agrees_with_a_read_inserted_there(trace, tmp_path, seed):
+    record([program("random"), seed], trace)
+    lines = run([program("random"), seed, "look"], cwd=tmp_path).stdout.splitlines()
+    buffers = column(trace, "SELECT id FROM memory WHERE kind = 'buffer' ORDER BY id")
+    calls = column(
+        trace,
+        "SELECT id FROM calls WHERE function LIKE 'clEnqueue%' AND function NOT LIKE 'clEnqueueMa%' ORDER BY id",
+    )
+    looks = [int(line.split()[1]) for line in lines if line.startswith("look")]
+    assert len(looks) == len(calls)
+    for n in random.Random(seed).sample(range(len(calls)), len(calls) if FULL else 5):
+        (shown,) = show(trace, calls[n], "--memory", buffers[looks[n]], "--type", "uint", "--range", "0..")
+        assert values(shown) == np.fromfile(tmp_path / f"look{n}.bin", np.uint32).tolist(), calls[n]
 
 
 def test_each_argument_in_brief(sample):

@@ -40,9 +40,9 @@ KERNELS = sorted(path.stem for path in (ROOT / "kernels").glob("*.cl"))
 ASSIGNMENT = re.compile(r"^\s+(?!for|//|/\*)[^(=]*[^=!<>] [-+*]?= ([^,{}=]*);")
 
 
-def watch(trace, *arguments, status=0, index=0):
+def watch(trace, *arguments, status=0, index=0, **how):
     launch = column(trace, "SELECT call_id FROM launches")[index]
-    return cltape("watch", trace, "--call", launch, "--json", *arguments, status=status).json()
+    return cltape("watch", trace, "--call", launch, "--json", *arguments, status=status, **how).json()
 
 
 def middle(trace):
@@ -155,10 +155,11 @@ def test_refusals(sample):
     assert_refused("watch", sample, "--call", 1, naming="is not a launch")
 
 
-@pytest.mark.parametrize("name", KERNELS[: count(2, len(KERNELS))])
-def test_logging_leaves_the_examples_alone(trace, name):
+@pytest.mark.parametrize("bed", ["pocl", "rusticl"])
+@pytest.mark.parametrize("name", KERNELS[: count(1, len(KERNELS))])
+def test_logging_leaves_the_examples_alone(trace, name, bed):
     record([example(name)], trace)
-    report = watch(trace, index=-1)
+    report = watch(trace, index=-1, bed=bed)
     assert report["steps"] and report["notes"] == []
 
 
