@@ -13,8 +13,8 @@ from description import Description, parse
 
 HEAD = """# Extension functions
 
-This page lists every extension function that cltape describes or that the OpenCL headers declare for Linux. It is
-generated: `python3 core/api/list_extensions.py /usr/include/CL > docs/extensions.md`.
+This page lists every extension function that cltape describes or that the OpenCL headers declare for Linux.
+It is generated: `python3 core/api/list_extensions.py /usr/include/CL > docs/extensions.md`.
 
 - A **replayed** function is recorded with its arguments, and its effect is made again.
 - A **harmless** one only asks or hints, so a replay loses nothing without it.

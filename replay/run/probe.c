@@ -37,15 +37,22 @@ uint8_t probe_scramble(uint64_t call, uint64_t at) {
     return (uint8_t)((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93 >> 56) + at % 8 * 37;
 }
 
-void probe_mask_upload(const struct player *player, const struct region *region, void *base) {
-    const struct probe *probe = player->settings->probe;
-    for (size_t i = 0; probe && i < BUFFER_COUNT(&probe->masks, struct probe_mask); i++) {
-        const struct probe_mask *mask = &BUFFER_ITEMS(&probe->masks, struct probe_mask)[i];
-        for (uint64_t at = 0;
-             mask->call == player->plan.walk.call.id && mask->size == region_size(region) && at < mask->size;
-             at++)
+static void apply_mask(const struct pass_settings *settings, const struct probe_mask *mask,
+                       const struct region *region, unsigned char *base) {
+    uint64_t row = region_is_linear(region) ? mask->size : region->width;
+    for (uint64_t start = 0; start < mask->size; start += row) {
+        unsigned char *bytes = base + region_locate(region, start);
+        for (uint64_t at = start; at < start + row; at++)
             if (isset(mask->bits, at))
-                ((unsigned char *)base)[region_locate(region, at)] =
-                    probe->scrambles ? probe_scramble(mask->call, at) : player->settings->fill;
+                bytes[at - start] =
+                    settings->probe->scrambles ? probe_scramble(mask->call, at) : settings->fill;
     }
+}
+
+void probe_mask_upload(const struct player *player, const struct region *region, void *base) {
+    if (!player->settings->probe)
+        return;
+    BUFFER_EACH (const struct probe_mask, mask, &player->settings->probe->masks)
+        if (mask->call == player->plan.walk.call.id && mask->size == region_size(region))
+            apply_mask(player->settings, mask, region, base);
 }
