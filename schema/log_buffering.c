@@ -78,6 +78,7 @@ static int read_log(sqlite3_file *file, void *bytes, int size, sqlite3_int64 off
     return SQLITE_OK;
 }
 
+/* A checkpoint starts with this, and so never uses what it read ahead before another connection wrote it. */
 static int sync_log(sqlite3_file *file, int flags) {
     int result = flush(file);
     return result != SQLITE_OK ? result : log_of(file)->real->xSync(file, flags);

@@ -45,6 +45,7 @@ static struct store *connect_store(const char *path, bool durable, struct error 
     if (database_open_for_writing(database, path) && !enter_log(database, durable) &&
         database_lacks_sharing(database) && database_reopen_unshared(database, SQLITE_OPEN_READWRITE) &&
         enter_log(database, durable)) {
+        store->is_unshared = true;
         char *unused = sqlite3_mprintf("%s-shm", path);
         if (unused)
             unlink(unused);
@@ -126,6 +127,7 @@ bool store_commit(struct store *store) {
 
 bool store_shrink_log(struct store *store) {
     database_script(&store->database, "COMMIT");
+    log_folding_wait(store->folding);
     sqlite3_busy_timeout(store->database.db, 0);
     int result = sqlite3_wal_checkpoint_v2(store->database.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
     sqlite3_busy_timeout(store->database.db, DATABASE_PATIENCE_MS);
@@ -135,6 +137,8 @@ bool store_shrink_log(struct store *store) {
 
 void store_limit_log(struct store *store, uint64_t bytes) {
     sqlite3_wal_autocheckpoint(store->database.db, (int)MIN(LOG_PAGES, bytes / PAGE_SIZE));
+    if (!store->is_unshared)
+        store->folding = log_folding_start(&store->database, (int)(bytes / PAGE_SIZE));
 }
 
 static sqlite3_file *log_of(const struct store *store) {
@@ -181,6 +185,7 @@ void store_recover(struct store *store) {
 
 bool store_close(struct store *store, struct error *error) {
     struct database *database = &store->database;
+    log_folding_end(store->folding);
     database_script(database, "INSERT OR REPLACE INTO t_session SELECT 'payloads', count(*) FROM t_data");
     bool stored = store_commit(store) && database_script(database, "COMMIT");
     if (!stored)

@@ -3,12 +3,15 @@
 
 #include "core/api/record.h"
 #include "schema/batch.h"
+#include "schema/log_folding.h"
 
 #include <zstd.h>
 
 struct store {
     struct database database;
     struct batch calls, timings;
+    struct log_folding *folding; /* or NULL */
+    bool is_unshared;            /* no other connection can use its log */
     ZSTD_CCtx *compressor;
     int level; /* of zstd; callers may change it */
     char *packed;
@@ -37,7 +40,10 @@ void store_sync(struct store *store);
  * in the way. */
 bool store_shrink_log(struct store *store);
 
-/* Has the log folded in by the time that it holds this much. */
+enum { STORE_LONGEST_LOG = 128 << 20 };
+
+/* For a store that grows for long: has the log folded in by another thread, and by the time that it holds
+ * this much. Call it once. */
 void store_limit_log(struct store *store, uint64_t bytes);
 uint64_t store_log_size(struct store *store);
 

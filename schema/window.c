@@ -61,7 +61,7 @@ struct window *window_new(struct store *store, uint64_t size) {
     }
     window->store = store;
     window->size = size;
-    store_limit_log(store, LOG_SHARE(size) / 2);
+    store_limit_log(store, MIN(LOG_SHARE(size) / 2, STORE_LONGEST_LOG));
     return window;
 }
 

@@ -3,8 +3,12 @@
 #include "core/device/describe.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define AFTER(event) (event) != NULL, (event) ? &(event) : NULL
+
+/* One fill of tens of gigabytes can bring NVIDIA's driver down. */
+enum { LONGEST_FILL = 1 << 30 };
 
 static const size_t ORIGIN[3];
 
@@ -120,13 +124,14 @@ cl_int access_write(const struct access_target *t, const void *host, cl_event af
 cl_int access_fill(const struct access_target *t, uint8_t byte) {
     uint64_t size = access_size(t->shape);
     cl_event done = NULL;
-    cl_int status;
+    cl_int status = CL_SUCCESS;
     char *bytes = NULL;
     if (t->shape->kind == MEMORY_BUFFER) {
         uint8_t pattern[16];
         memset(pattern, byte, sizeof pattern);
-        status = t->cl->clEnqueueFillBuffer(t->queue, t->handle, pattern, size % 16 ? 1 : 16, 0, size, 0,
-                                            NULL, NULL);
+        for (uint64_t at = 0; at < size && status == CL_SUCCESS; at += LONGEST_FILL)
+            status = t->cl->clEnqueueFillBuffer(t->queue, t->handle, pattern, size % 16 ? 1 : 16, at,
+                                                MIN(size - at, LONGEST_FILL), 0, NULL, NULL);
     } else {
         bytes = malloc(size);
         status = bytes ? access_write(t, memset(bytes, byte, size), NULL, &done) : CL_OUT_OF_HOST_MEMORY;

@@ -225,6 +225,8 @@ void drain(struct ring *ring, struct store *store, const struct options *options
                       .disk_reserve = disk_reserve(disk_free(store->database.path))};
     d.ingest = ingest_new(store, !(options->flags & OPTION_NO_DATA));
     d.window = options->keep_last ? window_new(store, options->keep_last) : NULL;
+    if (!d.window)
+        store_limit_log(store, STORE_LONGEST_LOG);
     if (d.ingest && !d.window == !options->keep_last) {
         ingest_set_window(d.ingest, d.window);
         run(&d);

@@ -112,7 +112,7 @@ int main(int argc, char **argv) {
     pthread_mutex_lock(&ring->writer_alive);
     sched_setscheduler(0, SCHED_BATCH,
                        &(struct sched_param){0}); /* waking up takes no core from the program */
-    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     static struct recording recording;
     struct error why = {0};

@@ -24,8 +24,15 @@ static void fill(struct player *player, const struct memory *shape, const struct
     struct live *context = memory->context;
     if (!memory_starts_unwritten(shape) || !context)
         return;
-    if (access_fill(&(struct access_target){player->cl, player_own_queue(context), shape, memory->handle},
-                    fill_of(player, shape)) != CL_SUCCESS)
+    cl_command_queue queue = player_own_queue(context);
+    if (access_fill(&(struct access_target){player->cl, queue, shape, memory->handle},
+                    fill_of(player, shape)) == CL_SUCCESS)
+        return;
+    /* The next launch would be blamed for a device that the fill has brought down. */
+    if (queue && !player->report->suspects && clFinish(queue) != CL_SUCCESS)
+        player_refuse(player, "%s gave up when the replay filled the new %s", player->report->device,
+                      memory_name(shape->kind, shape->id).text);
+    else
         player_adapted(player, "%s could not be filled, so bytes that nothing wrote there may differ",
                        memory_name(shape->kind, shape->id).text);
 }
