@@ -40,7 +40,10 @@ class Bench:
     def load(self, *words: str) -> list[Word]:
         return [self.build / "bench/load", *words]
 
-    def cltape(self, *words: Word) -> list[Word]:
+    def slow(self, *words: str) -> list[Word]:
+        return [self.build / "bench/answers", *words]
+
+def cltape(self, *words: Word) -> list[Word]:
         return [self.build / "cltape", *words]
 
     def recorded(self, command: Sequence[Word], *options: str) -> Variant:
@@ -81,6 +84,7 @@ def launches(bench: Bench) -> None:
         Variant("unrecorded, own events", bench.load("profiled", "200000")),
         bench.recorded(command),
         bench.recorded(command, "--no-device-timing"),
+        bench.recorded(command, "--keep-last=8M"),
         Variant("replay", bench.cltape("replay", bench.trace_of(command))),
         *bench.peer(command, replayable=False),
     )
@@ -159,10 +163,8 @@ def queues(bench: Bench) -> None:
 
 
 def answers(bench: Bench) -> None:
-    def program(*words: str) -> list[Word]:
-        return [bench.build / "bench/answers", *words]
 
-    for command in (program("largest", "1"), program("fills", "100")):
+    for command in (bench.slow("largest", "1"), bench.slow("fills", "100")):
         bench.compare(
             str(command[1]),
             Variant("unrecorded", command),
@@ -180,7 +182,10 @@ def answers(bench: Bench) -> None:
         )
     trace = bench.trace_of(bench.load("launches", "250000"))
     bench.compare("a million calls", Variant("diff", bench.cltape("diff", trace, trace)))
-    for command in (program("large", "1024"), program("reads", "5000")):
+    
+
+def exports(bench: Bench) -> None:
+for command in (bench.slow("large", "1024"), bench.slow("reads", "5000")):
         trace = bench.trace_of(command)
         last = ["--call", bench.ask(trace, "SELECT max(call_id) FROM launches")]
         variants = [
@@ -253,6 +258,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         calls,
         queues,
         answers,
+        exports,
         scaling,
         lint_scaling,
         crowds,

@@ -12,6 +12,7 @@ from support import (
     count,
     example,
     program,
+    quick_or_full,
 )
 from support import record, replay, scalar, sql, wait_until_closed
 from support.reports import edited
@@ -70,7 +71,7 @@ def plant(kind, values, chance):
 
 
 @pytest.mark.parametrize("kind", ["zeroed", "negated", "shifted", "swapped"])
-@pytest.mark.parametrize("seed", range(count(quick=4, full=250)))
+@pytest.mark.parametrize("seed", range(count(quick=1, full=250)))
 def test_a_gross_error_among_mixed_magnitudes(seed, kind, trace):
     chance = np.random.default_rng([seed, *kind.encode()])
     values, rounded = mixed_floats(chance)
@@ -83,7 +84,15 @@ def test_a_gross_error_among_mixed_magnitudes(seed, kind, trace):
 
 @pytest.mark.parametrize(
     "command",
-    [[program("fft"), "noise"], [program("fft"), "tone"], [example("matrix_multiply")], [example("nbody")]],
+    quick_or_full(
+        [
+            [program("fft"), "noise"],
+            [program("fft"), "tone"],
+            [example("matrix_multiply")],
+            [example("nbody")],
+        ],
+        1,
+    ),
 )
 def test_rounding_passes_between_devices(command, trace):
     record(command, trace)

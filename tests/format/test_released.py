@@ -4,7 +4,7 @@ today's verdicts on their copies."""
 import lzma
 
 import pytest
-from support import CLTAPE, assert_match, cltape, column, run, scalar
+from support import CLTAPE, assert_match, cltape, column, quick_or_full, run, scalar
 from support.fixtures import FIXTURES, FOLDER, unpack
 
 # Mounts the folder read-only, which holds for root too.
@@ -12,7 +12,7 @@ READ_ONLY = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@
 WASTED = "SELECT sum(wasted_bytes) AS wasted FROM copies WHERE direction LIKE '{}'"
 
 
-@pytest.mark.parametrize("name", ["v1/marks", "v1/sub_buffers", "v1/image_kernel"])
+@pytest.mark.parametrize("name", quick_or_full(["v1/marks", "v1/sub_buffers", "v1/image_kernel"], 1))
 def test_every_command_from_a_read_only_folder(name, tmp_path):
     assert name in FIXTURES
     folder = tmp_path / "read-only"

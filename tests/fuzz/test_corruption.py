@@ -57,7 +57,7 @@ def read_with_every_command(trace, sound, done):
     return results
 
 
-@pytest.mark.parametrize("seed", range(count(40, 2000)))
+@pytest.mark.parametrize("seed", range(count(12, 2000)))
 def test_seeded_corruptions(seed, trace):
     random = Random(seed)
     sound = unpack(random.choice(FIXTURES), trace.parent)
@@ -67,7 +67,7 @@ def test_seeded_corruptions(seed, trace):
     read_with_every_command(trace, sound, done)
 
 
-@pytest.mark.parametrize("seed", range(count(20, 200)))
+@pytest.mark.parametrize("seed", range(count(10, 200)))
 def test_a_damaged_payload_never_matches(seed, trace):
     random = Random(seed)
     sound = unpack(f"v1/{random.choice(['marks', 'maps', 'rectangles', 'image_kernel'])}", trace.parent)

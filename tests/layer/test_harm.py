@@ -5,7 +5,17 @@ import signal
 import subprocess
 
 import pytest
-from support import assert_caught, assert_match, cltape, column, count, program, record, record_unchanged
+from support import (
+    assert_caught,
+    assert_match,
+    cltape,
+    column,
+    count,
+    program,
+    quick_or_full,
+    record,
+    record_unchanged,
+)
 from support import over, recording, replay, run, scalar, started, wait_until
 from support.traces import holders
 
@@ -47,7 +57,9 @@ def test_a_vendors_structure_as_a_host_pointer(trace):
     assert replay(trace)["verdict"] == "incomplete"
 
 
-@pytest.mark.parametrize("name", ["basic", "callbacks", "maps", "includes", "svm_fine_list"])
+@pytest.mark.parametrize(
+    "name", quick_or_full(["basic", "callbacks", "maps", "includes", "svm_fine_list"], ["callbacks", "maps"])
+)
 def test_running_out_of_memory_ends_only_the_recording(name, trace):
     plain = run([program(name)]).stdout
     verdicts = []

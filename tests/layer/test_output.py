@@ -4,8 +4,6 @@ import subprocess
 
 import pytest
 from support import (
-    recording,
-    started,
     CLTAPE,
     LIBRARY,
     assert_match,
@@ -13,10 +11,13 @@ from support import (
     cltape,
     column,
     program,
+    quick_or_full,
     record,
     record_unchanged,
+    recording,
     run,
     scalar,
+    started,
     warnings,
 )
 
@@ -93,7 +94,7 @@ def test_the_library_is_silent(trace):
 
 @pytest.mark.parametrize("option", ["snapshots", "fill_new_memory", "no_device_timing", "minimize_copies"])
 @pytest.mark.parametrize(
-    "name", ["user_events", "host_access", "use_host_ptr", "nothing_added", "image_maps"]
+    "name", quick_or_full(["user_events", "host_access", "use_host_ptr", "nothing_added", "image_maps"], 2)
 )
 def test_options_do_not_disturb(name, option, trace):
     record_unchanged([program(name)], trace, options=[option])

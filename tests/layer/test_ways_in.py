@@ -11,6 +11,7 @@ from support import (
     assert_match,
     column,
     program,
+    quick_or_full,
     record,
     record_unchanged,
     round_trip,
@@ -46,7 +47,9 @@ def reach(route, bed):
     }[route]
 
 
-@pytest.mark.parametrize("route", ["linked", "soname", "full_path", "module"])
+@pytest.mark.parametrize(
+    "route", quick_or_full(["linked", "soname", "full_path", "module"], ["linked", "full_path"])
+)
 @pytest.mark.parametrize(
     "bed, way", [("pocl", way) for way in WAYS] + [("no_layers", way) for way in WAYS if way != "layer"]
 )

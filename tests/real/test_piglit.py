@@ -8,13 +8,8 @@ from support import record, replay, run
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
 EXECUTE = PIGLIT / "tests" / "cl" / "program" / "execute"
 QUICK = """
-    cl-api-create-buffer cl-api-create-context cl-api-create-image cl-api-create-kernel
-    cl-api-create-sampler cl-api-enqueue-copy-buffer cl-api-enqueue-copy-buffer-rect
-    cl-api-enqueue-fill-buffer cl-api-enqueue-fill-image cl-api-enqueue-map-buffer
-    cl-api-enqueue-migrate-mem-objects cl-api-enqueue-read_write-buffer cl-api-get-event-info
-    cl-api-get-mem-object-info cl-api-get-program-build-info cl-api-retain_release-event
-    cl-api-retain_release-mem-object cl-api-set-kernel-arg cl-custom-run-simple-kernel global-offset.cl
-    image-read-2d.cl local-memory.cl cl-api-create-context-from-type v3i32-stack.cl
+    cl-api-create-buffer cl-api-create-image cl-api-enqueue-copy-buffer-rect cl-api-enqueue-fill-image
+    cl-api-enqueue-map-buffer cl-api-retain_release-event cl-api-set-kernel-arg global-offset.cl
 """.split()
 # Its kernels' outputs are overwritten or never read. All others match.
 INCOMPLETE = ["cl-custom-r600-create-release-buffer-bug"]

@@ -1,7 +1,7 @@
 """Programs that others wrote are undisturbed by recording, and replay."""
 
 import pytest
-from support import assert_match, record, record_unchanged, replay, run, scalar
+from support import assert_match, quick_or_full, record, record_unchanged, replay, run, scalar
 from support.real import FOREIGN_FAULT, PASSWORD_HASH, REAL
 from support.sources import assert_parsed, read_only_without_const
 
@@ -17,7 +17,9 @@ def record_cold(name, trace):
     return recorded
 
 
-@pytest.mark.parametrize("name", ["ffmpeg", "pyopencl", "opencv", "clblast"])
+@pytest.mark.parametrize(
+    "name", quick_or_full(["ffmpeg", "pyopencl", "opencv", "clblast"], ["ffmpeg", "opencv"])
+)
 def test_replays_and_a_changed_kernel_does_not(name, trace):
     record_cold(name, trace)
     assert scalar(trace, "SELECT count(*) FROM launches") > 0
@@ -36,7 +38,7 @@ def test_openmm_whose_types_are_all_typedefs(trace):
     assert replay(trace, FOREIGN_FAULT, **SLOW)["verdict"] == "differ"
 
 
-@pytest.mark.parametrize("name", ["pyopencl", "opencv"])
+@pytest.mark.parametrize("name", quick_or_full(["pyopencl", "opencv"], ["opencv"]))
 def test_with_a_warm_cache_of_binaries(name, trace):
     real = REAL[name]
     record_unchanged(real.command, trace, **real.how(trace.parent))
@@ -44,6 +46,7 @@ def test_with_a_warm_cache_of_binaries(name, trace):
     assert_match(trace, **SLOW)
 
 
+@pytest.mark.full
 def test_clpeak_launches_read_nothing_back(trace):
     record_cold("clpeak_latency", trace)
     assert scalar(trace, "SELECT count(*) FROM launches") >= 20000

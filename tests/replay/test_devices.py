@@ -1,12 +1,26 @@
 """Replay on another implementation than the one that was recorded."""
 
 import pytest
-from support import assert_caught, assert_match, assert_refused, cltape, program, record, replay, run
+from support import (
+    assert_caught,
+    assert_match,
+    assert_refused,
+    cltape,
+    program,
+    quick_or_full,
+    record,
+    replay,
+    run,
+)
 
 
 @pytest.mark.parametrize("device", ["rusticl", "OCLGRIND"])
 @pytest.mark.parametrize(
-    "name", ["basic", "fill_copy", "maps", "compile_link", "includes", "image_kernel", "platforms"]
+    "name",
+    quick_or_full(
+        ["basic", "fill_copy", "maps", "compile_link", "includes", "image_kernel", "platforms"],
+        ["maps", "includes", "image_kernel"],
+    ),
 )
 def test_from_pocl(name, device, recorded):
     report = assert_match(recorded(name), "--device", device, bed="all")

@@ -15,6 +15,7 @@ from support import (
     cltape,
     column,
     program,
+    quick_or_full,
     record,
     replay,
     run,
@@ -137,7 +138,7 @@ def test_only_the_sub_buffer_in_use_is_stored(recorded, extract, out):
     assert sql(out, "SELECT DISTINCT offset, size FROM t_data") == [{"offset": 2048, "size": 2048}]
 
 
-@pytest.mark.parametrize("kernel", ["leaves_tail", "leaves_padding"])
+@pytest.mark.parametrize("kernel", quick_or_full(["leaves_tail", "leaves_padding"], 1))
 @pytest.mark.parametrize("whole", [False, True])
 def test_bytes_that_nothing_wrote_raise_no_alarm(kernel, whole, recorded, extract, out):
     trace = recorded("faults", kernel)
@@ -147,7 +148,7 @@ def test_bytes_that_nothing_wrote_raise_no_alarm(kernel, whole, recorded, extrac
     assert_caught(out)
 
 
-@pytest.mark.parametrize("bed", ["pocl", "basic"])
+@pytest.mark.parametrize("bed", quick_or_full(["pocl", "basic"], 1))
 def test_the_launch_that_crashed(bed, trace, extract, out, tmp_path):
     assert record([program("planted"), "crash"], trace, bed=bed, status=None).status > 128
     launch = replay(trace, bed=bed)["first_difference"]["launch"]
@@ -233,6 +234,7 @@ def test_nothing_is_overwritten(trace, out):
     assert_match(trace)
 
 
+@pytest.mark.full
 def test_the_commands_of_the_page(tmp_path):
     page = (ROOT / "docs" / "bug-reports.md").read_text()
     lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines()

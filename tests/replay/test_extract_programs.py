@@ -29,7 +29,7 @@ def sample(trace, *more):
     return [["--call", call] for call in sorted(chosen)]
 
 
-@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["heat", "image_rate", "life", "mandelbrot"]))
+@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["heat"]))
 def test_example(name, trace):
     record([example(name)], trace)
     # The fault is in one kernel, and with threads the order of launches varies.
@@ -39,7 +39,7 @@ def test_example(name, trace):
     assert "differ" in verdicts
 
 
-@pytest.mark.parametrize("name", quick_or_full(MATCHING, QUICK))
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["image_kernel", "sub_buffers", "svm_list"]))
 def test_one_launch(name, trace):
     bed = first_able_bed(name)
     record([program(name)], trace, bed=bed)
@@ -50,7 +50,7 @@ def test_one_launch(name, trace):
     assert_caught(one, bed=bed)
 
 
-@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["contexts", "pipes", "svm_list", "user_events"]))
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["user_events"]))
 def test_whole_range(name, trace):
     bed = first_able_bed(name)
     record([program(name)], trace, bed=bed)

@@ -4,7 +4,7 @@ import pytest
 from support import assert_caught, assert_match, program, quick_or_full, record, replay
 
 
-@pytest.mark.parametrize("bed", quick_or_full(["pocl", "rusticl", "pocl7", "intel"], ["pocl", "rusticl"]))
+@pytest.mark.parametrize("bed", quick_or_full(["pocl", "rusticl", "pocl7", "intel"], ["pocl"]))
 def test_a_little_of_each_is_used(recorded, bed):
     assert_match(recorded("large_objects"), bed=bed)
     assert_caught(recorded("large_objects"), bed=bed)

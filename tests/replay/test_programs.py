@@ -44,16 +44,16 @@ def test_no_read_in_flight_is_missed(proven):
 
 @pytest.mark.parametrize(
     "name, bed",
-    [("platforms", "all"), ("platforms", "two"), ("maps", "basic"), ("nothing_added", "rusticl")],
+    quick_or_full(
+        [("platforms", "all"), ("platforms", "two"), ("maps", "basic"), ("nothing_added", "rusticl")], 2
+    ),
 )
 def test_round_trip_on_another_bed(name, bed, trace):
     round_trip([program(name)], trace, bed=bed)
 
 
 @pytest.mark.parametrize("bed", ["pocl7", "intel"])
-@pytest.mark.parametrize(
-    "name", quick_or_full(MATCHING, ["basic", "callbacks", "failed_event", "maps", "usm"])
-)
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["callbacks", "maps"]))
 def test_round_trip_on_optional_beds(name, bed, trace):
     if run([program(name)], bed=bed, status=None).status != 0:
         pytest.skip("does not pass unrecorded")

@@ -8,13 +8,15 @@ from support import (
     cltape,
     column,
     program,
+    quick_or_full,
     record_unchanged,
     scalar,
 )
 
 
 @pytest.mark.parametrize(
-    "name, bed, kernel", [("device_addresses", "pocl7", "follow"), ("variable_pointer", "intel", "in_place")]
+    "name, bed, kernel",
+    quick_or_full([("device_addresses", "pocl7", "follow"), ("variable_pointer", "intel", "in_place")], 1),
 )
 def test_replayed_linted_and_extracted(name, bed, kernel, trace, tmp_path):
     record_unchanged([program(name)], trace, bed=bed)

@@ -6,6 +6,7 @@ two        PoCL with two devices in one platform
 rusticl    Mesa's rusticl on llvmpipe
 oclgrind   Oclgrind
 all        PoCL, rusticl and Oclgrind side by side; test programs take PoCL
+simulated  the same without rusticl, which takes a second to load
 none       a loader with no implementation
 pocl7      PoCL 7, from $CLTAPE_TEST_BEDS/pocl7
 intel      Intel's CPU runtime, from $CLTAPE_TEST_BEDS/intel
@@ -38,6 +39,7 @@ BEDS: dict[str, tuple[list[str], dict[str, str]]] = {
     "rusticl": ([RUSTICL], LLVMPIPE),
     "oclgrind": ([OCLGRIND], {}),
     "all": ([POCL, RUSTICL, OCLGRIND], {**LLVMPIPE, "TEST_DEVICE": "portable"}),
+    "simulated": ([POCL, OCLGRIND], {"TEST_DEVICE": "portable"}),
     "none": ([], {}),
     "pocl7": ([POCL7], {}),
     "intel": ([INTEL], {}),

@@ -1,6 +1,6 @@
 """Record, replay and compare: what most tests ask of a program."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,14 @@ def round_trip(command: Command, trace: Path, *, bed: str = "pocl", **how: Any) 
     assert_caught(trace, bed=bed)
 
 
-def quick_or_full(names: Sequence[str], quick: Sequence[str]) -> list[Any]:
-    """Parameters for every name. Those that are not quick are skipped, aloud, outside the full run."""
-    assert set(quick) <= set(names)
-    return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]
+def quick_or_full(cases: Iterable[Any], quick: Sequence[Any] | int) -> list[Any]:
+    """Parameters for every case. The default run skips all but the `quick` ones, or that many."""
+    cases = list(cases)
+    chosen = cases[:quick] if isinstance(quick, int) else quick
+    assert all(case in cases for case in chosen)
+    return [
+        pytest.param(
+            *(case if isinstance(case, tuple) else [case]), marks=() if case in chosen else pytest.mark.full
+        )
+        for case in cases
+    ]

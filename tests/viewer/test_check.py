@@ -2,7 +2,19 @@ import os
 import signal
 
 import pytest
-from support import CLTAPE, assert_refused, cltape, program, recording, run, scalar, sql, started, wait_until
+from support import (
+    CLTAPE,
+    assert_refused,
+    cltape,
+    program,
+    quick_or_full,
+    recording,
+    run,
+    scalar,
+    sql,
+    started,
+    wait_until,
+)
 from support.reports import edited, phases_trace
 from support.traces import holders
 
@@ -44,7 +56,12 @@ def test_damaged_pages(once, trace):
     assert_refused("check", trace, naming=trace)
 
 
-@pytest.mark.parametrize("value", ["NULL", "-1", "9223372036854775807", "1e308", "'text'", "x'ff00'"])
+@pytest.mark.parametrize(
+    "value",
+    quick_or_full(
+        ["NULL", "-1", "9223372036854775807", "1e308", "'text'", "x'ff00'"], ["NULL", "-1", "'text'"]
+    ),
+)
 def test_reports_survive_any_value_in_any_column(once, trace, value):
     source = phases_trace(once)
     for table in ["session", "call", "timing", "copy", "memory", "kernel", "site", "bound", "mark"]:
@@ -75,7 +92,7 @@ def test_recover_waits_for_the_writer_to_be_gone(trace):
     assert list(trace.parent.iterdir()) == [trace]
 
 
-@pytest.mark.parametrize("command", ["check", "diff"])
+@pytest.mark.parametrize("command", quick_or_full(["check", "diff"], 1))
 def test_low_memory_is_not_damage(command, recorded):
     trace = recorded("large_transfer")
     arguments, complaints = [command, *[trace] * (1 + (command == "diff"))], []

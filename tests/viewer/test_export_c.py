@@ -48,8 +48,10 @@ def spoil_kernel(reproduce, part):
     kernel = scalar(part, "SELECT kernel FROM launches")
     outputs = column(
         part,
-        "SELECT name FROM launch_args JOIN memory m ON m.id = memory"
-        " WHERE kind <> 'image' AND access <> 'read' ORDER BY idx LIMIT 1",
+        (
+            "SELECT name FROM launch_args JOIN memory m ON m.id = memory"
+            " WHERE kind <> 'image' AND access <> 'read' ORDER BY idx LIMIT 1"
+        ),
     )
     body = "".join(f" *(__global uint *){name} = 0x7FC12345;" for name in outputs) + " return;"
     # In morphology.cl a macro makes the kernels, from its parameter `name`.
@@ -80,8 +82,10 @@ def assert_passes_until_changed(trace, folder, **how):
 def launches_of(trace):
     return sql(
         trace,
-        "SELECT kernel, global_size, local_size, idx, name, iif(memory, NULL, value) AS value"
-        " FROM launches JOIN launch_args USING (call_id) ORDER BY call_id, idx",
+        (
+            "SELECT kernel, global_size, local_size, idx, name, iif(memory, NULL, value) AS value"
+            " FROM launches JOIN launch_args USING (call_id) ORDER BY call_id, idx"
+        ),
     )
 
 
@@ -105,7 +109,7 @@ def assert_extracts_pass_until_changed(trace):
         assert_fails(reproduce, timeout=600)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["heat", "image_rate"]))
 def test_example(name, trace, tmp_path):
     record([example(name)], trace)
     reproduce = export(trace, tmp_path / "c")
@@ -114,7 +118,26 @@ def test_example(name, trace, tmp_path):
     assert_fails(reproduce)
 
 
-@pytest.mark.parametrize("name", programs_in("match"))
+@pytest.mark.parametrize(
+    "name",
+    quick_or_full(
+        programs_in("match"),
+        [
+            "arguments",
+            "callbacks",
+            "command_buffer",
+            "compile_link",
+            "image_kernel",
+            "includes",
+            "maps",
+            "out_of_order",
+            "rectangles",
+            "sub_buffers",
+            "svm_list",
+            "user_events",
+        ],
+    ),
+)
 def test_program(name, trace, tmp_path):
     if name == "spirv":
         pytest.skip("its kernel has no source to change; see test_spirv")
@@ -146,9 +169,8 @@ def test_extracts_of_example(name, trace):
     assert_extracts_pass_until_changed(trace)
 
 
-@pytest.mark.parametrize(
-    "name", quick_or_full([name for name in REAL if name != "clpeak_transfer"], ["ffmpeg"])
-)
+@pytest.mark.full
+@pytest.mark.parametrize("name", [name for name in REAL if name != "clpeak_transfer"])
 def test_real_program(name, trace, tmp_path):
     record(REAL[name].command, trace, **REAL[name].how(tmp_path))
     run([export(trace, tmp_path / "whole")], timeout=600, status=3 if name == "clpeak_latency" else 0)
@@ -167,7 +189,7 @@ def test_the_device_is_chosen_by_part_of_a_name(trace, tmp_path):
 
 
 @pytest.mark.parametrize("options, elsewhere", [([], 3), (["fill_new_memory"], 0)])
-@pytest.mark.parametrize("kernel", ["leaves_tail", "leaves_padding"])
+@pytest.mark.parametrize("kernel", quick_or_full(["leaves_tail", "leaves_padding"], 1))
 def test_no_alarm_for_bytes_that_nothing_wrote(kernel, options, elsewhere, recorded, tmp_path):
     reproduce = export(recorded("faults", kernel, options=options), tmp_path / "c")
     assert_passes(reproduce)

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 
 import pytest
-from support import assert_match, assert_refused, cltape, replay
+from support import assert_match, assert_refused, cltape, quick_or_full, replay
 
 
 def export(trace, folder):
@@ -19,12 +19,15 @@ def only_file_with(text, files):
 
 @pytest.mark.parametrize(
     "name, place",
-    [
-        ("basic", "kernel void"),
-        ("binary", "kernel void"),
-        ("includes", "#define FROM_A"),
-        ("compile_link", "return STEP"),
-    ],
+    quick_or_full(
+        [
+            ("basic", "kernel void"),
+            ("binary", "kernel void"),
+            ("includes", "#define FROM_A"),
+            ("compile_link", "return STEP"),
+        ],
+        2,
+    ),
 )
 def test_an_edit_shows_in_the_replay(name, place, recorded, tmp_path):
     trace, folder = recorded(name), tmp_path / "my sources é"

@@ -10,6 +10,7 @@ from support import (
     count,
     example,
     program,
+    quick_or_full,
     record,
     record_unchanged,
     scalar,
@@ -59,7 +60,9 @@ def test_nothing_is_left_out_unasked(trace):
     assert scalar(trace, "SELECT count(*) FROM skipped_copies WHERE kind = 'elided'") == 0
 
 
-@pytest.mark.parametrize("name", sorted(source.stem for source in (ROOT / "kernels").glob("*.cl")))
+@pytest.mark.parametrize(
+    "name", quick_or_full(sorted(source.stem for source in (ROOT / "kernels").glob("*.cl")), 4)
+)
 def test_example(trace, name):
     def checksums(output):
         return [line for line in output.splitlines() if "checksum" in line]
@@ -74,12 +77,7 @@ def test_random_program(trace, seed):
     assert record_unchanged([program("random"), seed], trace, options=["minimize_copies", "no_data"]).stdout
 
 
-QUICK = ("ffmpeg", "pyopencl", "opencv", "clblast")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[] if name in QUICK else pytest.mark.full) for name in REAL]
-)
+@pytest.mark.parametrize("name", quick_or_full(REAL, ["ffmpeg"]))
 def test_real_program(trace, name):
     real = REAL[name]
     options = ["minimize_copies", "no_data"]

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from support import assert_match, cltape, column, count, replay, scalar
+from support import assert_match, cltape, column, count, quick_or_full, replay, scalar
 from support.sources import access_of, record_source
 
 START = (0.5 + np.arange(4096) / 256).astype(np.float32)
@@ -62,7 +62,7 @@ def kernels(bodies):
     return HELPERS + "".join(head.format(n, body) for n, body in enumerate(bodies))
 
 
-@pytest.mark.parametrize("language", ["-cl-std=CL1.2", "-cl-std=CL3.0"])
+@pytest.mark.parametrize("language", quick_or_full(["-cl-std=CL1.2", "-cl-std=CL3.0"], 1))
 def test_each_way_to_use_a_pointer(trace, language):
     steps = [f"k{n}:64:b0,b1,b2" for n in range(len(STATEMENTS))]
     found = access_of(record_source(trace, kernels(STATEMENTS), *steps, build=language))

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import BUILD, assert_match, cltape, column, program, run, scalar, sql
+from support import BUILD, assert_match, cltape, column, program, quick_or_full, run, scalar, sql
 from support.reports import edited
 from support.sources import FORGET, access_of, record_source
 
@@ -43,15 +43,18 @@ def test_a_kernel_in_a_header(trace, tmp_path):
 
 @pytest.mark.parametrize(
     "condition, is_sent",
-    [
-        ("#ifndef __OPENCL_VERSION__", False),
-        ("#if 0", False),
-        ("#ifdef cl_khr_fp16\n#endif\n#ifdef __cplusplus", False),
-        ("#ifdef cl_amd_media_ops", True),
-        ("#ifdef cl_amd_media_ops\n#define AMD\n#endif\n#ifdef AMD", True),
-        ("#if __OPENCL_VERSION__ < 120", True),
-        ("#if 1", True),
-    ],
+    quick_or_full(
+        [
+            ("#ifndef __OPENCL_VERSION__", False),
+            ("#if 0", False),
+            ("#ifdef cl_khr_fp16\n#endif\n#ifdef __cplusplus", False),
+            ("#ifdef cl_amd_media_ops", True),
+            ("#ifdef cl_amd_media_ops\n#define AMD\n#endif\n#ifdef AMD", True),
+            ("#if __OPENCL_VERSION__ < 120", True),
+            ("#if 1", True),
+        ],
+        1,
+    ),
 )
 def test_a_header_that_no_compiler_reads_is_not_sent_on(trace, tmp_path, condition, is_sent):
     (tmp_path / "private.h").write_text('#define LICENCE_KEY "hunter2"\n')

@@ -120,7 +120,7 @@ def test_ctrl_c_in_a_hang(way, trace):
     assert (report["compared"], report["differing"]) == (1, 0)
 
 
-@pytest.mark.parametrize("seed", range(count(quick=10, full=200)))
+@pytest.mark.parametrize("seed", range(count(quick=5, full=200)))
 def test_killed_at_a_random_moment(seed, tmp_path, trace):
     output = tmp_path / "output"
     command = recording([program("chatter"), 10**9], trace, "preload")

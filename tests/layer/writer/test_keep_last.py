@@ -59,7 +59,9 @@ def window(once):
     return once("window.cltape", lambda path: record(long_run("plain"), path, options=KEEP))
 
 
-@pytest.mark.parametrize("kind", ["plain", "pipelined", "threads", "pinned", "calming"])
+@pytest.mark.parametrize(
+    "kind", quick_or_full(["plain", "pipelined", "threads", "pinned", "calming"], ["pipelined", "threads"])
+)
 def test_the_end_replays(kind, trace):
     record_unchanged(long_run(kind), trace, options=KEEP)
     assert on_disk(trace) <= SIZE + CHECKPOINT
@@ -161,9 +163,7 @@ CUT = """arguments binary callbacks clone_kernel compile_link host_access image2
 
 @pytest.mark.parametrize(
     "name",
-    quick_or_full(
-        CUT, ["clone_kernel", "host_access", "image_kernel", "sub_buffers", "svm_list", "svm_fine_list"]
-    ),
+    quick_or_full(CUT, ["image_kernel", "sub_buffers", "svm_list"]),
 )
 def test_each_kind_of_object_survives(name, trace):
     bed = first_able_bed(name)

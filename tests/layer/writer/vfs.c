@@ -26,9 +26,11 @@ static struct watched *watched(sqlite3_file *file) {
 static void log_event(const char *kind, const char *name, sqlite3_int64 offset, const void *bytes, int size) {
     if (!events || !name || !strstr(strrchr(name, '/'), ".cltape"))
         return;
+    flockfile(events);
     fprintf(events, "%s %lld %d %s\n", kind, offset, size, strrchr(name, '/') + 1);
     fwrite(bytes, 1, size, events);
     fflush(events);
+    funlockfile(events);
 }
 
 static int write_file(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset) {

@@ -75,26 +75,29 @@ def outcomes(report):
     return {experiment["name"]: experiment["outcome"] for experiment in report["experiments"]}
 
 
-def miscompiled(text):
+def miscompiled(text, bed="all"):
     return {
         "env": {"LD_PRELOAD": BUILD / "tests" / "programs" / "miscompiler.so", "MISCOMPILE_AS": text},
-        **BOTH,
+        "bed": bed,
     }
 
 
-@pytest.mark.parametrize("cause", quick_or_full(list(CAUSES), ["contraction", "conversion_overflow"]))
+@pytest.mark.parametrize("cause", quick_or_full(list(CAUSES), ["conversion_overflow"]))
 def test_cause(tmp_path, cause):
     wrong, options, launch, reference, right = CAUSES[cause]
-    sides = ["--device", "portable", "--against", reference]
+    sides, bed = ["--device", "portable", "--against", reference], (
+        "simulated" if reference == "oclgrind" else "all"
+    )
     trace = record_source(tmp_path / "a.cltape", KERNEL.format(wrong), f"k:{launch}:b0,b1", build=options)
-    report = explain(trace, *sides, **BOTH)
+    report = explain(trace, *sides, bed=bed)
     assert (report["cause"], report["kernel"]) == (cause, "k")
     assert report["blame"] == ("program" if cause in ("conversion_overflow", "work_group_size") else "nobody")
     assert cause == "order_of_atomics" or report["source_line"] == 3 + wrong.count("\n")
     twin = record_source(tmp_path / "b.cltape", KERNEL.format(right), f"k:{launch}:b0,b1", build=options)
-    assert explain(twin, *sides, status=0, **BOTH)["cause"] is None
+    assert explain(twin, *sides, status=0, bed=bed)["cause"] is None
 
 
+@pytest.mark.full
 def test_denormals(trace):
     record_source(
         trace, KERNEL.format("out[i] = x * 1e-30f * in[0] * 1e-10f * (in[0] * 1e30f);"), "k:64:b0,b1"
@@ -146,7 +149,8 @@ def test_a_mistake_that_does_not_reach_the_difference_is_not_its_cause(trace):
 def test_a_miscompiled_kernel(trace, tmp_path, reference):
     against = [] if reference == "recording" else ["--against", reference]
     record_source(trace, MAGIC, "k:64:b0,b1", "copy:64:b1,b1")
-    report = explain(trace, "--device", "portable", *against, "-o", tmp_path / "report", **miscompiled("7"))
+    how = miscompiled("7", "all" if against else "pocl")
+    report = explain(trace, "--device", "portable", *against, "-o", tmp_path / "report", **how)
     assert (report["cause"], report["blame"], report["kernel"], report["source_line"]) == (
         "compiler",
         "driver",
@@ -157,12 +161,11 @@ def test_a_miscompiled_kernel(trace, tmp_path, reference):
     assert "Cause: compiler" in (tmp_path / "report" / "report.md").read_text()
     assert str(tmp_path) not in (tmp_path / "report" / "report.md").read_text()
     cltape("replay", tmp_path / "report" / "extract.cltape")
-    cltape(
-        "replay", tmp_path / "report" / "extract.cltape", "--device", "portable", status=1, **miscompiled("7")
-    )
+    cltape("replay", tmp_path / "report" / "extract.cltape", "--device", "portable", status=1, **how)
     run(["sh", "build.sh"], cwd=tmp_path / "report" / "reproducer")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("text, verdict", [("(__builtin_trap(),0)", "crashed"), ("@", "differ")])
 def test_a_compiler_that_crashes_or_refuses(trace, text, verdict):
     record_source(trace, KERNEL.format("out[i] = x + 0x1234;"), "k:64:b0,b1")

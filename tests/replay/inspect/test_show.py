@@ -55,7 +55,10 @@ def test_it_agrees_with_a_read_inserted_there(trace, tmp_path, seed):
     buffers = column(trace, "SELECT id FROM memory WHERE kind = 'buffer' ORDER BY id")
     calls = column(
         trace,
-        "SELECT id FROM calls WHERE function LIKE 'clEnqueue%' AND function NOT LIKE 'clEnqueueMa%' ORDER BY id",
+        (
+            "SELECT id FROM calls WHERE function LIKE 'clEnqueue%' AND function NOT LIKE 'clEnqueueMa%' ORDER"
+            " BY id"
+        ),
     )
     looks = [int(line.split()[1]) for line in lines if line.startswith("look")]
     assert len(looks) == len(calls)

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from support import ROOT, assert_refused, cltape, column, count, example, record
+from support import ROOT, assert_refused, cltape, column, count, example, quick_or_full, record
 from support.sources import record_source
 
 SOURCE = """#define SQUARE(x) ((x) * (x))
@@ -104,14 +104,17 @@ def test_the_same_on_both_sides(sample):
 
 @pytest.mark.parametrize(
     "old, new, line, item",
-    [
-        ("return 2 * v", "return 3 * v", 5, 3),
-        ("j < N", "j < 1", 13, 0),
-        ("out + i;", "out + i + (i == 9);", 22, 9),
-        ("v.yz = v.zw;", "", 17, 0),
-        ("    if (i > 2)", "    if (i == 7) neighbour = 0;\n    if (i > 2)", 23, 7),
-        ("shared[l] = b.mass", "shared[l] = (i == 21) + b.mass", 21, 20),
-    ],
+    quick_or_full(
+        [
+            ("return 2 * v", "return 3 * v", 5, 3),
+            ("j < N", "j < 1", 13, 0),
+            ("out + i;", "out + i + (i == 9);", 22, 9),
+            ("v.yz = v.zw;", "", 17, 0),
+            ("    if (i > 2)", "    if (i == 7) neighbour = 0;\n    if (i > 2)", 23, 7),
+            ("shared[l] = b.mass", "shared[l] = (i == 21) + b.mass", 21, 20),
+        ],
+        1,
+    ),
 )
 def test_the_first_line_that_parts(sample, tmp_path, old, new, line, item):
     change = edited_sources(sample, tmp_path / "sources", old, new)
@@ -135,6 +138,7 @@ def test_a_long_log_is_cut(trace):
     assert report["cut"] and 1000 < len(report["steps"]) < 100000
 
 
+@pytest.mark.full
 def test_a_difference_that_logging_hides(trace):
     """The tested side is wrong only in a source that has not been rewritten."""
     source = """#if defined FAULT && !defined CLTAPE_START
@@ -155,7 +159,7 @@ def test_refusals(sample):
     assert_refused("watch", sample, "--call", 1, naming="is not a launch")
 
 
-@pytest.mark.parametrize("bed", ["pocl", "rusticl"])
+@pytest.mark.parametrize("bed", quick_or_full(["pocl", "rusticl"], 1))
 @pytest.mark.parametrize("name", KERNELS[: count(1, len(KERNELS))])
 def test_logging_leaves_the_examples_alone(trace, name, bed):
     record([example(name)], trace)
@@ -163,6 +167,7 @@ def test_logging_leaves_the_examples_alone(trace, name, bed):
     assert report["steps"] and report["notes"] == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("seed", range(count(1, 100)))
 def test_a_planted_fault(once, tmp_path, seed):
     choose = random.Random(seed)

@@ -17,7 +17,12 @@ def findings(trace, *arguments, status):
     return cltape("sanitize", trace, "--json", *arguments, status=status).json()["findings"]
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize(
+    "name",
+    quick_or_full(
+        FAULTS, ["writes_past_end", "unset_local", "no_barrier", "odd_address", "linear_on_integers"]
+    ),
+)
 def test_rule(tmp_path, name):
     fault = FAULTS[name]
     (finding,) = findings(fault.record(tmp_path / "wrong.cltape"), status=1)
@@ -86,7 +91,7 @@ def test_the_guide_finds_the_first_bad_value_and_proves_the_fix(trace):
     assert findings(trace, "--no-oclgrind", "--set-arg", "wave.dt=0.9", status=0) == []
 
 
-@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["binomial", "agents"]))
+@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["binomial"]))
 def test_the_examples_are_clean(trace, name):
     record([example(name)], trace)
     assert findings(trace, status=0) == []

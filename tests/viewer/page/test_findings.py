@@ -1,7 +1,7 @@
 """The page shows lint's findings, and opens at what `sanitize`, `explain` and `watch` have found."""
 
 import pytest
-from support import FAULT, cltape, column, example, program, record, scalar, sql
+from support import FAULT, cltape, column, example, program, quick_or_full, record, scalar, sql
 from support.browser import nanoseconds
 from support.sources import record_source
 
@@ -23,7 +23,7 @@ def test_lint_and_the_account_of_time(browser, trace, tmp_path):
     assert scalar(trace, "SELECT kernel FROM launches") in browser.text("#details")
 
 
-@pytest.mark.parametrize("command", ["sanitize", "explain", "watch"])
+@pytest.mark.parametrize("command", quick_or_full(["sanitize", "explain", "watch"], 1))
 def test_opened_at_the_line(browser, wave, tmp_path, command):
     own = (
         ["--call", column(wave, "SELECT call_id FROM launches")[0], "--against", "cpu"]
