@@ -43,7 +43,7 @@ class Bench:
     def slow(self, *words: str) -> list[Word]:
         return [self.build / "bench/answers", *words]
 
-def cltape(self, *words: Word) -> list[Word]:
+    def cltape(self, *words: Word) -> list[Word]:
         return [self.build / "cltape", *words]
 
     def recorded(self, command: Sequence[Word], *options: str) -> Variant:
@@ -163,7 +163,6 @@ def queues(bench: Bench) -> None:
 
 
 def answers(bench: Bench) -> None:
-
     for command in (bench.slow("largest", "1"), bench.slow("fills", "100")):
         bench.compare(
             str(command[1]),
@@ -182,10 +181,10 @@ def answers(bench: Bench) -> None:
         )
     trace = bench.trace_of(bench.load("launches", "250000"))
     bench.compare("a million calls", Variant("diff", bench.cltape("diff", trace, trace)))
-    
+
 
 def exports(bench: Bench) -> None:
-for command in (bench.slow("large", "1024"), bench.slow("reads", "5000")):
+    for command in (bench.slow("large", "1024"), bench.slow("reads", "5000")):
         trace = bench.trace_of(command)
         last = ["--call", bench.ask(trace, "SELECT max(call_id) FROM launches")]
         variants = [
