@@ -242,6 +242,16 @@ static bool by_tolerance(struct inquiry *inquiry) {
                             "The results differ by no more than rounding does between devices.");
 }
 
+static bool by_earlier_rounding(struct inquiry *inquiry) {
+    const struct judgement *judgement =
+        inquiry->located.judgement ? inquiry->located.judgement : inquiry->replay.judgement;
+    return inquiry->is_inherited && inquiry->difference->cause == CAUSE_VALUE && judgement->outcome.inexact &&
+           inquiry_conclude(inquiry, "rounding", BLAME_NOBODY, TOLERATE,
+                            "With the same inputs, launch %" PRIu64
+                            " agrees. It enlarges the rounding differences of earlier launches.",
+                            inquiry->explanation.launch);
+}
+
 bool by_arithmetic(struct inquiry *inquiry) {
     if (inquiry_has_failure(inquiry))
         return !inquiry->failed_build && by_relaxed_math(inquiry);
@@ -252,12 +262,5 @@ bool by_arithmetic(struct inquiry *inquiry) {
     }
     return by_contraction(inquiry) || by_relaxed_math(inquiry) || by_denormals(inquiry) ||
            by_division(inquiry) || by_native_functions(inquiry) || by_all_together(inquiry, false) ||
-           by_tolerance(inquiry) || by_all_together(inquiry, true) ||
-           (inquiry->is_inherited && inquiry->difference->cause == CAUSE_VALUE &&
-            (inquiry->located.judgement ? inquiry->located.judgement : inquiry->replay.judgement)
-                ->outcome.inexact &&
-            inquiry_conclude(inquiry, "rounding", BLAME_NOBODY, TOLERATE,
-                             "With the same inputs, launch %" PRIu64
-                             " agrees. It enlarges the rounding differences of earlier launches.",
-                             inquiry->explanation.launch));
+           by_tolerance(inquiry) || by_earlier_rounding(inquiry) || by_all_together(inquiry, true);
 }

@@ -75,14 +75,32 @@ static int ask_others(struct inquiry *inquiry) {
     return accused == 1u << TESTED ? TESTED : accused == 1u << REFERENCE ? REFERENCE : -1;
 }
 
-/* Returns the one side whose result it changes, or -1. */
+static bool is_cured_alone(struct inquiry *inquiry, int side) {
+    static const char *const option = UNOPTIMISED;
+    struct trial trial;
+    trial_start(&trial, inquiry);
+    buffer_append(&trial.changes[side].build_options, &option, sizeof option);
+    trial_run(&trial, inquiry);
+    return trial_end(&trial, inquiry, NULL, NULL);
+}
+
+/* Where both results change, or one side had none, only a change to one side at a time tells. */
+static int find_cured_side(struct inquiry *inquiry, const struct trial *both) {
+    if (inquiry->failed_build || !inquiry->against)
+        return TESTED;
+    if (both->has_changed[TESTED] != both->has_changed[REFERENCE] &&
+        inquiry->difference->cause == CAUSE_VALUE)
+        return both->has_changed[TESTED] ? TESTED : REFERENCE;
+    bool tested = is_cured_alone(inquiry, TESTED), reference = is_cured_alone(inquiry, REFERENCE);
+    return tested == reference ? -1 : tested ? TESTED : REFERENCE;
+}
+
+/* Returns the one side that it cures, or -1. */
 static int turn_optimisation_off(struct inquiry *inquiry) {
     struct trial trial;
     trial_start(&trial, inquiry);
     trial_add_option(&trial, UNOPTIMISED);
-    int side = !trial_run(&trial, inquiry)                          ? -1
-               : inquiry->failed_build || trial.has_changed[TESTED] ? TESTED
-                                                                    : REFERENCE;
+    int side = trial_run(&trial, inquiry) ? find_cured_side(inquiry, &trial) : -1;
     trial_end(&trial, inquiry, "optimisation_off", UNOPTIMISED);
     return side;
 }

@@ -185,6 +185,14 @@ def test_a_compiler_that_makes_an_endless_loop(trace):
     assert "hangs in" in report["message"]
 
 
+@pytest.mark.parametrize("sides", quick_or_full([["portable", "oclgrind"], ["oclgrind", "portable"]], 1))
+def test_a_compiler_that_loses_a_kernel_is_the_one_named(trace, sides):
+    names = "#define JOIN(a, b) a##b\n#define NAME(a, b) JOIN(a, b)\n"
+    record_source(trace, names + "kernel void NAME(k, 0x1234)(global int *a) { *a = 1; }", "k0x1234:1:b0")
+    report = explain(trace, "--device", sides[0], "--against", sides[1], **miscompiled("7", "simulated"))
+    assert "(Portable Computing Language) may be at fault" in report["message"], report
+
+
 def test_the_time_limit(trace):
     record([example("heat")], trace)
     report = explain(trace, "--build-options=-DFAULT", "--time-limit", 0.001)
