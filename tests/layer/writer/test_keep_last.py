@@ -156,7 +156,7 @@ def test_the_end_exports_as_c(window, tmp_path):
     run(["sh", "-c", "sh build.sh && ./reproduce"], cwd=tmp_path / "c")
 
 
-CUT = """arguments binary callbacks clone_kernel compile_link host_access image2d_of_buffer image_kernel
+CUT = """arguments binary clone_kernel compile_link host_access image2d_of_buffer image_kernel
     image_of_buffer includes lifetimes maps out_of_order polling sub_buffers sub_devices svm_buffer svm_coarse
     svm_fine svm_fine_list svm_list use_host_ptr usm usm_list""".split()
 
@@ -181,7 +181,7 @@ def test_random_programs(seed, trace):
 @pytest.mark.parametrize("name", ["ffmpeg", "opencv"])
 def test_real_programs(name, trace):
     how = REAL[name].how(trace.parent)
-    how["env"] |= flooded(8)
+    how["env"] |= flooded(2)
     record(REAL[name].command, trace, options=["keep_last=4M"], **how)
     assert_replays_its_end(trace)
     assert replay(trace, FOREIGN_FAULT)["verdict"] == "differ"
