@@ -60,7 +60,7 @@ def test_it_records_replays_and_views_on_glibc_2_28(tmp_path):
     inside("record", "-o", trace, "/my home/app")
     assert "verdict:   match" in inside("replay", trace)
     assert "kernel advance" in inside("replay", trace, "--build-options=-DFAULT", status=1)
-    assert "basic.c" in inside("query", trace, "SELECT file FROM sites")
+    assert "common.c" in inside("query", trace, "SELECT file FROM sites")
     assert "write" in inside("query", trace, "SELECT access FROM launch_args")
     inside("view", trace, "-o", "/my home/app.html")
     assert "</html>" in (home / "app.html").read_text()

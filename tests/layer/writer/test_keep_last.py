@@ -181,8 +181,11 @@ def test_random_programs(seed, trace):
 @pytest.mark.parametrize("name", ["ffmpeg", "opencv"])
 def test_real_programs(name, trace):
     how = REAL[name].how(trace.parent)
-    how["env"] |= flooded(2)
-    record(REAL[name].command, trace, options=["keep_last=4M"], **how)
+    command = {
+        "ffmpeg": [word.replace("duration=0.2", "duration=40") for word in REAL[name].command],
+        "opencv": [*REAL[name].command, 400],
+    }[name]
+    record(command, trace, options=["keep_last=4M"], **how)
     assert_replays_its_end(trace)
     assert replay(trace, FOREIGN_FAULT)["verdict"] == "differ"
 
