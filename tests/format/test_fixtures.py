@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ROOT, assert_caught, assert_match, cltape, column, replay, scalar, sql
+from support import ROOT, assert_caught, assert_match, cltape, column, quick_or_full, replay, scalar, sql
 from support.fixtures import FIXTURES, unpack
 
 # What an older trace must give unchanged of the views whose conclusions are drawn again.
@@ -14,6 +14,8 @@ FACTS = {
 }
 
 each_fixture = pytest.mark.parametrize("name", FIXTURES)
+# Other tests replay what today's recorder writes.
+QUICK = [name for name in FIXTURES if name.startswith("v1/")] + ["v2/killed", "v2/watched"]
 
 
 def names(trace, kind):
@@ -43,7 +45,7 @@ def test_todays_views_agree_with_those_in_the_file(name, tmp_path):
         assert cltape("query", trace, query, "--json").json() == sql(trace, query), view
 
 
-@each_fixture
+@pytest.mark.parametrize("name", quick_or_full(FIXTURES, QUICK))
 def test_replays(name, tmp_path):
     trace = unpack(name, tmp_path)
     if scalar(trace, "SELECT count(*) FROM gaps"):

@@ -210,6 +210,7 @@ static void end(const struct command *command) {
     if (!looks)
         return;
     struct buffer *buffer = command->buffers[0];
+    CHECK(buffer);
     struct range whole = command->lane->views[buffer - command->lane->buffers];
     cl_event done;
     looked[look_count] = (struct pending){copy_of(buffer->uploaded, whole.count), NULL, whole.count};
