@@ -33,11 +33,27 @@ static void find_numbers(struct trace *trace, struct table *numbers) {
             table_put(numbers, sqlite3_column_int64(row, 0), trace);
 }
 
+static bool kernels_use_addresses(struct trace *trace) {
+    sqlite3_stmt *row =
+        DATABASE_QUERY(&trace->database, "SELECT DISTINCT build, CAST(ifnull(name, '') AS TEXT) FROM t_kernel"
+                                         " WHERE id IN (SELECT kernel FROM t_argset)");
+    bool found = false;
+    while (database_step(&trace->database, row)) {
+        const struct kernel_facts *facts =
+            found ? NULL
+                  : source_facts_kernel(parsing_facts(&trace->parsing, sqlite3_column_int64(row, 0)),
+                                        (const char *)sqlite3_column_text(row, 1));
+        found = !facts || facts->varies_by_device || (facts->uses & USES_ADDRESSES);
+    }
+    return found;
+}
+
 void pointer_holders_find(struct pointer_holders *holders, struct trace *trace) {
     struct database *database = &trace->database;
     *holders = (struct pointer_holders){0};
     if (!database_integer(database, DATABASE_QUERY(database, "SELECT 1 FROM t_memory WHERE address"), 0))
         return;
+    holders->uses_addresses = kernels_use_addresses(trace);
     find_numbers(trace, &holders->numbers);
     sqlite3_stmt *row =
         DATABASE_QUERY(database, "SELECT memory FROM t_bound UNION SELECT memory FROM t_data"
@@ -58,7 +74,7 @@ void pointer_holders_free(struct pointer_holders *holders) {
 
 uint64_t pointer_holders_target(const struct pointer_holders *holders, struct trace *trace,
                                 uint64_t allocation) {
-    if (!holders->any_may_be_used && !table_get(&holders->used, allocation))
+    if (!holders->uses_addresses || (!holders->any_may_be_used && !table_get(&holders->used, allocation)))
         return 0;
     return lookup_address(trace, allocation);
 }

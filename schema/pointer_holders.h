@@ -8,6 +8,7 @@ struct pointer_holders {
     struct table
         numbers; /* by id: images, and objects that kernels only take as numbers too narrow for a pointer */
     struct table used;    /* by id: objects that some command or kernel is seen to use */
+    bool uses_addresses;  /* some kernel may; otherwise a stored pointer is only a number */
     bool any_may_be_used; /* the program tells kernels of allocations that are not their arguments */
 };
 
@@ -19,7 +20,6 @@ static inline bool pointer_holders_has(const struct pointer_holders *holders, ui
     return !table_get(&holders->numbers, memory);
 }
 
-/* Where an allocation was in the recording. 0 if it is never used, so that no word need be a pointer to it.
- */
+/* Where an allocation was in the recording. 0 if no word need be a pointer to it. */
 uint64_t pointer_holders_target(const struct pointer_holders *holders, struct trace *trace,
                                 uint64_t allocation);

@@ -146,10 +146,17 @@ static void add_doubts(struct comparison *comparison, const struct tally *tally,
                     call);
 }
 
-/* Why a difference from the recording need not be the fault of any kernel, or NULL. Short of an unknown
- * order, that takes the same code to give one steady result that is not the recorded one. */
+static const char MISTAKEN_POINTER[] =
+    "the result differs, but the replay may have mistaken a number for a pointer to shared "
+    "memory, or a pointer for a number";
+
+/* Why a difference need not be the fault of any kernel, or NULL. A number that was moved can be another in
+ * each run. Short of that and of an unknown order, it takes the same code to give one steady result that is
+ * not the recorded one. */
 static const char *excuse(struct comparison *comparison, const struct data *data, const struct tally *tally) {
     const struct compare_request *request = comparison->request;
+    if (request->has_look_alikes)
+        return MISTAKEN_POINTER;
     if (!request->against_recording || comparison->outcome->differing || tally->depends[TESTED] ||
         tally->varies[TESTED])
         return NULL;
@@ -161,8 +168,7 @@ static const char *excuse(struct comparison *comparison, const struct data *data
     if (!is_same_code(comparison))
         return NULL;
     if (request->guessed_pointers)
-        return "the result differs, but the replay may have mistaken a number for a pointer to shared "
-               "memory, or a pointer for a number";
+        return MISTAKEN_POINTER;
     if (doubts & DOUBT_UNCHECKED)
         return "the result differs, but it comes from a large non-blocking upload or from "
                "CL_MEM_USE_HOST_PTR memory, which the program "

@@ -26,6 +26,7 @@ struct compare_request {
     bool same_kernels;      /* no source, build option or work size was changed */
     bool against_recording; /* the reference is the program's own run, not a replay */
     bool guessed_pointers;  /* the replay had to decide which words are addresses */
+    bool has_look_alikes;   /* and moved some, from data whose numbers come close to being addresses too */
     bool has_printed;       /* the kernels' printf is compared too, so their output is never all unread */
     bool lists_all;         /* every result that differs */
     bool isolated;          /* each launch had the reference's inputs: report every kernel that differs */

@@ -145,6 +145,15 @@ static void conclude(const struct graph *g, struct node *nodes, struct outcome *
             outcome->fed[i] |= outcome->fed[i] & ONLY(through) ? outcome->fed[through] : 0;
 }
 
+/* Pointers to scratch memory mean nothing outside the launch. */
+static bool uses_addresses(const struct graph *g, const struct node *nodes) {
+    BUFFER_EACH (const struct step, step, &g->steps)
+        if ((step->kind == STEP_ESCAPE || step->kind == STEP_UNPACK) &&
+            (nodes[step->from].targets & ~ONLY(SOURCE_SCRATCH)))
+            return true;
+    return g->forges;
+}
+
 unsigned reach_find(struct functions *functions, const struct function *kernel, struct reached *parameters,
                     bool has_pointers) {
     struct graph g = {functions, .forges = has_pointers};
@@ -175,6 +184,7 @@ unsigned reach_find(struct functions *functions, const struct function *kernel, 
             parameters[i].fed_by |=
                 source_of[from] != SOURCE_SCRATCH && (fed & ONLY(source_of[from])) ? parameter_bit(from) : 0;
     }
+    g.uses |= uses_addresses(&g, nodes) ? USES_ADDRESSES : 0;
     free(source_of);
     free(nodes);
     buffer_free(&g.steps);

@@ -193,9 +193,9 @@ const struct kernel_facts *source_facts_kernel(const struct source_facts *facts,
 }
 
 void source_facts_print_uses(struct buffer *out, unsigned uses) {
-    static const char *const NAMES[] = {"local_memory", "barriers",   "local_ids",
-                                        "sub_groups",   "atomics",    "program_variables",
-                                        "printf",       "rough_math", "unseen_code"};
+    static const char *const NAMES[] = {"local_memory", "barriers",          "local_ids", "sub_groups",
+                                        "atomics",      "program_variables", "printf",    "rough_math",
+                                        "unseen_code",  "addresses"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (uses >> i & 1)
             buffer_printf(out, "%s%s", uses & ((1u << i) - 1) ? ", " : "", NAMES[i]);

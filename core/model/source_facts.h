@@ -7,7 +7,7 @@
 #include "core/model/data_type.h"
 
 /* Raise it with any change to the rows or to what they say. Facts of another version are found again. */
-#define SOURCE_FACTS_VERSION 1
+#define SOURCE_FACTS_VERSION 2
 
 enum access {
     ACCESS_READ = 1,
@@ -28,6 +28,7 @@ enum kernel_use {
     USES_PRINTF = 1 << 6,
     USES_ROUGH_MATH = 1 << 7,
     USES_UNSEEN_CODE = 1 << 8, /* assembly, a block, or a function with no source */
+    USES_ADDRESSES = 1 << 9,   /* it may turn data into a pointer, or a pointer into data */
     USES_WORK_GROUP = USES_LOCAL_MEMORY | USES_BARRIERS | USES_LOCAL_IDS | USES_SUB_GROUPS | USES_UNSEEN_CODE
 };
 

@@ -143,6 +143,7 @@ static bool compare(const struct checked_replay_request *request, struct trace *
         .same_kernels = !report->varied,
         .against_recording = !request->against,
         .guessed_pointers = report->moved_words || report->unmoved_words,
+        .has_look_alikes = report->moved_words && report->has_near_miss,
         .isolated = request->isolate,
         .lists_all = request->lists_all,
         .has_printed = report->has_printed,

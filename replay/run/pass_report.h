@@ -34,6 +34,7 @@ struct pass_report {
     uint64_t last_call;                  /* if not 0, results after this call were not taken */
     bool same_device, varied;            /* `varied`: a kernel or a work size is not the recorded one */
     uint64_t moved_words, unmoved_words; /* of those that looked like pointers */
+    bool has_near_miss;                  /* a word came close to an allocation, but not into it */
     bool has_printed;
     bool has_reversed;                           /* the pair of its settings ran the other way round */
     uint64_t shared_bytes;                       /* that both of them changed */

@@ -9,6 +9,9 @@
 enum { MOST_RETIRED = 256 };
 enum space { RECORDED, HERE };
 
+/* Numbers that fall into an allocation by chance fall within this many bytes of it far more often. */
+static const uint64_t NEAR = (uint64_t)1 << 34;
+
 /* Where an allocation is in each space. A pointer just past the end counts too. */
 struct relocation {
     struct range in[2];
@@ -82,11 +85,27 @@ static uint64_t move(const struct relocations *all, enum space from, char *bytes
     return count;
 }
 
+static bool has_near_miss(const struct relocations *all, const char *bytes, size_t size) {
+    for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        if (word > NEAR && word - NEAR <= all->highest[RECORDED] &&
+            ranges_next(&all->by_address[RECORDED], word - NEAR, word + NEAR, NULL) &&
+            !find(all, RECORDED, word))
+            return true;
+    }
+    return false;
+}
+
 void pointers_relocate(const struct player *player, void *bytes, size_t size, bool may_hold) {
+    struct pass_report *report = player->report;
     bool moves = may_hold || player->settings->moves_every_word;
-    if (player->relocations)
-        *(moves ? &player->report->moved_words : &player->report->unmoved_words) +=
-            move(player->relocations, RECORDED, bytes, size, moves);
+    if (!player->relocations)
+        return;
+    report->has_near_miss =
+        report->has_near_miss || (moves && has_near_miss(player->relocations, bytes, size));
+    *(moves ? &report->moved_words : &report->unmoved_words) +=
+        move(player->relocations, RECORDED, bytes, size, moves);
 }
 
 const void *pointers_as_recorded(const struct player *player, uint64_t memory, const void *bytes, size_t size,

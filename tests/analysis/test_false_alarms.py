@@ -84,3 +84,19 @@ def test_a_race_is_found_with_no_repeat_asked_for(trace):
     two_threads = {"POCL_PTHREAD_MIN_THREADS": 2}
     record([program("faults"), "races"], trace, env=two_threads)
     assert replay(trace, env=two_threads)["first_difference"]["cause"] == "varies"
+
+
+OTHER_DEVICE = {"POCL_DEVICES": "basic"}
+
+
+@pytest.mark.parametrize("env", [{}, OTHER_DEVICE], ids=["same", "other"])
+@pytest.mark.parametrize("scene", ["numbers", "follows"])
+def test_numbers_are_told_from_pointers(scene, env, recorded):
+    trace = recorded("look_alikes", scene)
+    assert replay(trace, env=env)["verdict"] == "match"
+    assert replay(trace, "--build-options=-DFAULT", env=env)["first_difference"]["kernel"] == "hash"
+
+
+def test_a_number_among_pointers_is_no_fault_of_another_device(recorded):
+    report = replay(recorded("look_alikes", "numbers", "follows"), env=OTHER_DEVICE)
+    assert report["verdict"] == "incomplete" and "a number for a pointer" in report["reasons"][0]

@@ -35,7 +35,7 @@ test_programs = {
   'special': [
     'cached_binary', 'chain', 'chatter', 'die', 'faults', 'gl_refused', 'newest_loader', 'no_result',
     'planted', 'fft', 'floats', 'from_file', 'long_run', 'pictures', 'device_addresses',
-    'variable_pointer', 'large_objects', 'launches', 'mistakes', 'dependences', 'processes', 'random',
+    'look_alikes', 'variable_pointer', 'large_objects', 'launches', 'mistakes', 'dependences', 'processes', 'random',
   ],
 }
 
