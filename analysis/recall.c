@@ -175,6 +175,7 @@ static void enter(struct search *s) {
     EACH_CALL_PAYLOAD (payload, &s->payloads)
         if (payload->data.role == DATA_STORE)
             apply_payload(s, &payload->data);
+    s->step++;
 }
 
 static void run(struct search *s) {
@@ -213,8 +214,8 @@ static bool has_unknown(const struct search *s) {
 
 /* Whether later calls can tell no more. */
 static bool is_done(struct search *s) {
-    enum { STEPS_BETWEEN_LOOKS = 1024 };
-    return s->taken_at[RECALL_AFTER] && s->step % STEPS_BETWEEN_LOOKS == 0 && !has_unknown(s);
+    enum { TURNS_BETWEEN_LOOKS = 1024 };
+    return s->taken_at[RECALL_AFTER] && s->turn % TURNS_BETWEEN_LOOKS == 0 && !has_unknown(s);
 }
 
 static void forget_raced(struct recall *recall, const struct region *region) {
