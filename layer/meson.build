@@ -7,12 +7,12 @@ layer_sources = files(
   'capture/host_mirrors.c', 'capture/host_pointers.c', 'capture/image_arrays.c', 'capture/implied_calls.c',
   'capture/include_files.c', 'capture/invocation.c', 'capture/java_frames.c', 'capture/kernels.c',
   'capture/late_uploads.c', 'capture/mappings.c', 'capture/memories.c', 'capture/minimize.c',
-  'capture/mutable_dispatch.c', 'capture/native_frames.c', 'capture/parallel_loop.c', 'capture/payloads.c',
-  'capture/pending_reads.c', 'capture/programs.c', 'capture/python_frames.c', 'capture/queues.c',
-  'capture/quiet_moments.c', 'capture/readable.c', 'capture/references.c', 'capture/snapshots.c', 'capture/stacks.c',
-  'capture/transfers.c', 'capture/upload_sources.c', 'entry/extensions.c', 'entry/intercept.c', 'entry/route.c',
-  'entry/session.c', 'state.c', 'transport/channel.c', 'transport/live_model.c', 'transport/out_of_memory.c',
-  'transport/spawn.c')
+  'capture/mutable_dispatch.c', 'capture/native_frames.c', 'capture/own_callbacks.c', 'capture/parallel_loop.c',
+  'capture/payloads.c', 'capture/pending_reads.c', 'capture/programs.c', 'capture/python_frames.c',
+  'capture/queues.c', 'capture/quiet_moments.c', 'capture/readable.c', 'capture/references.c', 'capture/snapshots.c',
+  'capture/stacks.c', 'capture/transfers.c', 'capture/upload_sources.c', 'entry/extensions.c', 'entry/intercept.c',
+  'entry/route.c', 'entry/session.c', 'state.c', 'transport/channel.c', 'transport/live_model.c',
+  'transport/out_of_memory.c', 'transport/spawn.c')
 
 # See the head of entry/dlsym.c for why it has flags of its own.
 layer_dlsym = static_library('dlsym', 'entry/dlsym.c',

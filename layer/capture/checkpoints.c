@@ -3,6 +3,7 @@
 #include "core/device/access.h"
 #include "layer/capture/fine_grained.h"
 #include "layer/capture/mappings.h"
+#include "layer/capture/own_callbacks.h"
 #include "layer/capture/payloads.h"
 #include "layer/capture/quiet_moments.h"
 #include "layer/capture/readable.h"
@@ -67,11 +68,6 @@ static void release_queue(void *queue) {
     layer.cl->clReleaseCommandQueue(queue);
 }
 
-static void CL_CALLBACK free_bytes(cl_event event, cl_int status, void *bytes) {
-    (void)event, (void)status;
-    free(bytes);
-}
-
 /* A read that is given up keeps its destination until it ends. */
 static bool await(struct reading *reading, cl_event done) {
     cl_int status = CL_QUEUED;
@@ -81,7 +77,7 @@ static bool await(struct reading *reading, cl_event done) {
             break;
     }
     if (status > CL_COMPLETE) {
-        layer.cl->clSetEventCallback(done, CL_COMPLETE, free_bytes, reading->bytes.data);
+        own_callbacks_set(done, free, reading->bytes.data);
         reading->bytes = (struct buffer){0};
     }
     layer.cl->clReleaseEvent(done);

@@ -1,18 +1,13 @@
 #include "layer/capture/delayed_reads.h"
 
 #include "layer/capture/command_events.h"
+#include "layer/capture/own_callbacks.h"
 #include "layer/transport/channel.h"
 
-static void CL_CALLBACK take_and_open(cl_event earlier, cl_int status, void *permit) {
-    (void)earlier, (void)status;
-    bool was_inside = thread.inside;
-    thread.inside = true;
-    if (!thread.record.data)
-        layer_adopt_thread();
+static void take_and_open(void *permit) {
     pending_reads_settle();
     layer.cl->clSetUserEventStatus(permit, CL_COMPLETE);
     layer.cl->clReleaseEvent(permit);
-    thread.inside = was_inside;
 }
 
 void delayed_reads_hold_back(struct invocation *invocation, const struct pending_read *earlier) {
@@ -28,12 +23,12 @@ void delayed_reads_hold_back(struct invocation *invocation, const struct pending
     if (permit) {
         cl->clRetainEvent(permit);
         command_events_wait_for(invocation, permit);
-        if (cl->clSetEventCallback(earlier->event, CL_COMPLETE, take_and_open, permit) == CL_SUCCESS) {
+        if (own_callbacks_set(earlier->event, take_and_open, permit)) {
             if (earlier_queue != queue->handle)
                 cl->clFlush(earlier_queue);
             return;
         }
-        take_and_open(NULL, CL_COMPLETE, permit);
+        take_and_open(permit);
     }
     if (pending_reads_cancel(earlier->data.call, &earlier->region, earlier->base))
         channel_gap(0,

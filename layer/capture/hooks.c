@@ -20,6 +20,7 @@
 #include "layer/capture/mappings.h"
 #include "layer/capture/memories.h"
 #include "layer/capture/mutable_dispatch.h"
+#include "layer/capture/own_callbacks.h"
 #include "layer/capture/payloads.h"
 #include "layer/capture/pending_reads.h"
 #include "layer/capture/programs.h"
@@ -96,6 +97,7 @@ void hooks_forget(void) {
     mappings_forget();
     command_events_forget();
     pending_reads_forget();
+    own_callbacks_forget();
     fine_grained_forget();
     payloads_forget();
     programs_forget();

@@ -9,6 +9,7 @@
 #include "layer/capture/command_buffers.h"
 #include "layer/capture/command_events.h"
 #include "layer/capture/hooks.h"
+#include "layer/capture/own_callbacks.h"
 #include "layer/capture/pending_reads.h"
 #include "layer/capture/quiet_moments.h"
 #include "layer/capture/stacks.h"
@@ -86,6 +87,9 @@ static uint64_t record(const struct api_function *function, void *target, uint64
         command_events_collect(); /* held events would keep objects alive, and show in their counts */
     else if (syncs)
         command_events_collect_old(call->start); /* this call may never return */
+    if (syncs && (function->id == API_clReleaseContext || function->id == API_clReleaseCommandQueue ||
+                  function->id == API_clGetContextInfo || function->id == API_clGetCommandQueueInfo))
+        own_callbacks_release_events();
     if (hooks->before)
         hooks->before(&invocation);
     if (invocation_word(&invocation, ROLE_CALLBACK))

@@ -44,6 +44,15 @@ def test_a_gpu_that_calls_a_command_running_too_soon(trace):
     assert_match(trace)
 
 
+def test_the_layers_own_callbacks_do_not_outlive_their_events(trace):
+    result = record(
+        over("callback_guard", program("reads_to_one_place")), trace, options=["no_device_timing"]
+    )
+    assert [line for line in result.stderr.splitlines() if "a callback" in line] == [
+        "a callback returned"
+    ] * 3
+
+
 @pytest.mark.parametrize("kind", ["device", "host", "shared"])
 def test_usm_as_a_host_pointer(kind, trace):
     record_unchanged([program("usm_as_host_pointer"), kind], trace, bed="intel")

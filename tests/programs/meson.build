@@ -56,6 +56,6 @@ executable('loader_reopened', 'ways/loader_reopened.c',
 executable('private_module', 'ways/private_module.c', dependencies: libdl)
 shared_module('module', 'ways/module.c', name_prefix: '',
   include_directories: root, link_with: test_common, dependencies: [opencl, threads, libdl])
-foreach name : ['dawdler', 'flooder', 'miscompiler', 'odd_driver', 'other_tool', 'starver']
+foreach name : ['callback_guard', 'dawdler', 'flooder', 'miscompiler', 'odd_driver', 'other_tool', 'starver']
   shared_module(name, 'ways' / name + '.c', name_prefix: '', dependencies: [opencl_headers, libdl])
 endforeach

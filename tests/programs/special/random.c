@@ -63,9 +63,9 @@ static struct lane lanes[MAX_LANES];
 static bool take_turns;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-/* NVIDIA's driver can deadlock when a command is enqueued while a callback is due. There only the seeds with
- * one lane have callbacks, which are waited for at once, and only the others have user events. */
-static bool has_callbacks = true, has_gates = true, awaits_callbacks;
+/* Two faults of NVIDIA's driver are avoided. It can deadlock if an event is released while its callback is
+ * due, and it ends a map that invalidates its region without waiting for earlier commands. */
+static bool is_nvidia;
 
 static bool looks;
 static struct pending looked[2 * PHASES * STEPS + 2 * BUFFERS];
@@ -158,7 +158,7 @@ static struct command begin(struct lane *lane, struct buffer *first, struct buff
     }
     if (blocking) {
         open_gate(lane);
-    } else if (has_gates && !lane->gate && one_in(lane, 8)) {
+    } else if (!lane->gate && one_in(lane, 8)) {
         lane->gate = MAKE(clCreateUserEvent, cl.context);
         command.waits[command.wait_count++] = lane->gate;
     }
@@ -172,25 +172,16 @@ static void CL_CALLBACK notice(cl_event event, cl_int status, void *notices) {
         --*(_Atomic int *)notices;
 }
 
-static void await_notices(const struct lane *lane) {
-    while (lane->notices > 0)
-        usleep(100);
-}
-
 /* Some drivers skip the callbacks of the earlier states, so only the last is counted. */
 static void set_callbacks(struct lane *lane, cl_event event) {
-    if (!has_callbacks)
-        return;
     for (cl_int state = CL_SUBMITTED; state >= CL_COMPLETE; state--) {
         if (!one_in(lane, 3))
             continue;
-        bool counts = state == CL_COMPLETE || awaits_callbacks;
+        bool counts = state == CL_COMPLETE;
+        if (is_nvidia)
+            CL(clRetainEvent(event));
         lane->notices += counts;
         CL(clSetEventCallback(event, state, notice, counts ? (void *)&lane->notices : NULL));
-    }
-    if (awaits_callbacks) {
-        CL(clWaitForEvents(1, &event));
-        await_notices(lane);
     }
 }
 
@@ -309,12 +300,24 @@ static cl_uint *read_later(struct lane *lane, struct range range) {
     return host;
 }
 
+/* Reads the first half once more into the same memory, behind the read that has just been enqueued. */
+static void read_again(struct lane *lane, struct range range, cl_uint *host) {
+    struct command command = {range.buffer->queue, lane, .buffers = {range.buffer}};
+    if (command.queue == lane->out_of_order || range.count < 2)
+        return;
+    CL(clEnqueueReadBuffer(command.queue, range.memory, CL_FALSE, range.offset * WORD, range.count / 2 * WORD,
+                           host, NO_EVENTS));
+    end(&command);
+}
+
 static void download(struct lane *lane) {
     struct range range = one_in(lane, 3) ? lane->last_upload : any_range(lane);
     if (one_in(lane, 2))
         read_now(lane, range);
-    else
+    else if (lane->pending_count % 2)
         read_later(lane, range);
+    else
+        read_again(lane, range, read_later(lane, range));
 }
 
 /* A read, and a write from the same host memory, with no wait between them. */
@@ -372,6 +375,8 @@ static void map(struct lane *lane) {
     struct range range = any_range(lane);
     bool blocking = one_in(lane, 2);
     struct command command = begin(lane, range.buffer, NULL, true);
+    if (is_nvidia && flags == CL_MAP_WRITE_INVALIDATE_REGION && range.buffer->queue)
+        CL(clWaitForEvents(1, (cl_event[]){event_of(range.buffer)}));
     cl_uint *host = MAKE(clEnqueueMapBuffer, command.queue, range.memory, blocking, flags,
                          range.offset * WORD, range.count * WORD, EVENTS_OF(command));
     end_unseen(&command);
@@ -438,7 +443,8 @@ static void close_lane(struct lane *lane) {
         read_now(lane, lane->views[i]);
     }
     drain(lane);
-    await_notices(lane);
+    while (lane->notices > 0)
+        usleep(100);
     printf("digest %08x\n", lane->digest);
     for (size_t i = VIEWS; i-- > 0;)
         CL(clReleaseMemObject(lane->views[i].memory));
@@ -454,9 +460,7 @@ int main(int argc, char **argv) {
         lanes[i].random = (seed * MAX_LANES + i + 1) * 0x9e3779b97f4a7c15u;
         open_lane(&lanes[i]);
     }
-    if (test_device_says(CL_DEVICE_VENDOR, "NVIDIA"))
-        awaits_callbacks = has_callbacks = lane_count == 1;
-    has_gates = !awaits_callbacks;
+    is_nvidia = test_device_says(CL_DEVICE_VENDOR, "NVIDIA");
     take_turns = test_device_says(CL_DEVICE_VERSION, "(Build");
     for (int phase = 0; phase < PHASES; phase++)
         test_threads(lane_count, run_phase);
