@@ -170,7 +170,8 @@ static int wait_for(pid_t child, const sigset_t *handled, const char *folder) {
 }
 
 static int run(char **program, const char *folder) {
-    static const int SIGNALS[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    static const int SIGNALS[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM, SIGHUP,
+                                  SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM};
     sigset_t handled, before;
     sigemptyset(&handled);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++)

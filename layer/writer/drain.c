@@ -2,13 +2,13 @@
 
 #include "core/device/timing.h"
 #include "layer/writer/disk.h"
+#include "layer/writer/process.h"
 #include "layer/writer/symbols.h"
 #include "schema/ingest.h"
 #include "schema/parsing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
@@ -38,10 +38,6 @@ struct drain {
     int64_t delay, asked_at;
     int64_t allowance; /* bytes of records that can be stored before the limits need another look */
 };
-
-static bool program_is_gone(void) {
-    return flock(RING_MEMORY_FD, LOCK_EX | LOCK_NB) == 0;
-}
 
 static void commit(struct drain *d) {
     ingest_open_calls(d->ingest);
@@ -200,7 +196,7 @@ static void run(struct drain *d) {
             store_sync(d->store);
             d->synced_at = timing_now();
         }
-        if (!closing_since && (ring->closing || (!busy && (gone = program_is_gone())))) {
+        if (!closing_since && (ring->closing || (!busy && (gone = process_is_gone())))) {
             closing_since = timing_now();
             end = ring_position(ring->head);
         }
@@ -250,7 +246,7 @@ void drain(struct ring *ring, struct store *store, const struct options *options
         store_set(store, "cut_short", value_text(why->text));
         store_commit(store);
         store_sync(store);
-        while (!ring->closing && !program_is_gone()) {
+        while (!ring->closing && !process_is_gone()) {
             ring->crowded = 0;
             nap(ring);
         }

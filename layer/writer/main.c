@@ -110,6 +110,10 @@ int main(int argc, char **argv) {
     }
     fcntl(RING_MEMORY_FD, F_SETFD, FD_CLOEXEC);
     pthread_mutex_lock(&ring->writer_alive);
+    /* In this order, `cltape record` knows of every writer that touches a file. */
+    tell_launcher(ring->pid, "");
+    if (process_is_gone())
+        return 1;
     sched_setscheduler(0, SCHED_BATCH,
                        &(struct sched_param){0}); /* waking up takes no core from the program */
     sqlite3_config(SQLITE_CONFIG_MULTITHREAD);

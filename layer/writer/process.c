@@ -3,10 +3,12 @@
 #include "core/base/text.h"
 #include "core/device/timing.h"
 #include "core/recording/name_pattern.h"
+#include "core/recording/ring.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -15,6 +17,10 @@ static void read_proc(int pid, const char *name, struct buffer *out) {
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
     buffer_clear(out);
     buffer_read_file(out, path);
+}
+
+bool process_is_gone(void) {
+    return flock(RING_MEMORY_FD, LOCK_EX | LOCK_NB) == 0;
 }
 
 void process_name(int pid, struct buffer *out) {

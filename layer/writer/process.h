@@ -4,6 +4,9 @@
 #include "core/recording/options.h"
 #include "schema/store.h"
 
+/* Whether it has ended or called exec: either releases its lock on the ring. */
+bool process_is_gone(void);
+
 /* Appends the last part of its argv[0]. */
 void process_name(int pid, struct buffer *out);
 

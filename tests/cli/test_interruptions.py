@@ -1,6 +1,8 @@
 """A command that is stopped, or finds the disk full, leaves no file behind and changes no old one."""
 
 import contextlib
+import fcntl
+import os
 import random
 import re
 import shutil
@@ -12,6 +14,7 @@ import pytest
 from support import (
     CLTAPE,
     assert_sound,
+    cltape,
     count,
     program,
     quick_or_full,
@@ -19,10 +22,12 @@ from support import (
     recording,
     run,
     scalar,
+    sql,
     started,
+    wait_until,
 )
-from support import wait_until_closed
 from support.mounts import small_disk
+from support.traces import holders
 
 # Each line follows `cltape`, with TRACE, CALL and OUT filled in.
 WRITERS = {
@@ -77,8 +82,8 @@ def interrupter(request, tmp_path_factory):
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(chance.uniform(0, seconds))
                 process.send_signal(number)
-                process.communicate(timeout=60)
-            assert process.returncode in (whole.status, -number, 128 + number)
+                _, complaint = process.communicate(timeout=60)
+            assert process.returncode in (whole.status, -number, 128 + number), complaint
             assert list(scratch.iterdir()) == []
 
         return interrupt
@@ -108,9 +113,41 @@ def test_a_recording_leaves_the_old_trace_or_a_sound_new_one(interrupter, trace)
     interrupt = interrupter(recording([program("chatter"), 300], trace, options=["force"]))
     for _ in range(count(quick=3, full=60)):
         interrupt()
-        wait_until_closed(trace)
         assert list(trace.parent.iterdir()) == [trace]
         assert_sound(trace)
+
+
+def test_a_recording_waits_for_a_writer_that_was_just_starting(trace):
+    record([program("basic")], trace)
+    turn = os.open(trace.parent, os.O_RDONLY)
+    fcntl.flock(turn, fcntl.LOCK_EX)  # which a writer needs to give its trace a name
+    with started([*STOPPABLE, *recording([program("basic")], trace, options=["force"])]) as process:
+        wait_until(lambda: any(trace.parent.glob("*/draft")) and holders(trace.parent), "the writer")
+        process.terminate()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.3)
+        os.close(turn)
+        assert "nothing was recorded" not in process.communicate(timeout=60)[1]
+    assert list(trace.parent.iterdir()) == [trace]
+    record([program("basic")], trace, options=["force"])
+
+
+def test_recovery_loses_nothing(interrupter, trace, tmp_path):
+    with started(recording([program("die"), "hang"], trace, way="preload")) as process:
+        wait_until(lambda: "clFinish" in cltape("summary", trace, status=None).stdout, "the last call")
+        (writer,) = holders(trace) - {process.pid}
+        os.kill(writer, signal.SIGKILL)
+        wait_until(lambda: writer not in holders(trace), "the writer to die")
+    crashed = files_in(tmp_path)
+    interrupt = interrupter([CLTAPE, "check", trace, "--recover"])
+    calls = sql(trace, "SELECT * FROM calls")
+    for _ in range(count(quick=3, full=60)):
+        for name, content in crashed.items():
+            (tmp_path / name).write_bytes(content)
+        interrupt()
+        assert files_in(tmp_path).keys() <= crashed.keys()
+        cltape("check", trace, "--recover")
+        assert sql(trace, "SELECT * FROM calls") == calls
 
 
 @pytest.mark.parametrize("name", quick_or_full(WRITERS, ["view", "c", "replay", "pack"]))
