@@ -60,18 +60,12 @@ static enum cause settle(const struct comparison *comparison, enum cause cause, 
 }
 
 /* The first difference may have a cause that only another value or a later result shows. */
-static void note_causes(struct comparison *comparison, const struct tally *tally) {
+static void note_unsteady(struct comparison *comparison, const struct tally *tally) {
     const struct deviation *deviations[] = {&tally->wrong, &tally->latent};
-    for (size_t i = 0; i < COUNT_OF(deviations); i++) {
-        for (size_t j = 0; j < deviations[i]->sample_count; j++) {
-            const struct sample *sample = &deviations[i]->samples[j];
-            uint64_t launch = result_writer(&comparison->result, sample->position).launch;
-            if (settle(comparison, sample->cause, tally) == CAUSE_DEPENDS_ON_UNWRITTEN && launch)
-                table_put(&comparison->dependent_launches, launch, comparison);
-            else if (settle(comparison, sample->cause, tally) == CAUSE_VARIES && !j)
-                blame(comparison, &comparison->unsteady_kernels, sample);
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(deviations); i++)
+        if (deviations[i]->sample_count &&
+            settle(comparison, deviations[i]->samples->cause, tally) == CAUSE_VARIES)
+            blame(comparison, &comparison->unsteady_kernels, deviations[i]->samples);
 }
 
 static void settle_first(struct comparison *comparison) {
@@ -81,7 +75,7 @@ static void settle_first(struct comparison *comparison) {
     if (first->kernel && remarks_has(&comparison->unsteady_kernels, first->kernel)) {
         first->cause = CAUSE_VARIES;
         first->text = message_copy("another result of this kernel is seen to vary");
-    } else if (table_get(&comparison->dependent_launches, first->launch)) {
+    } else if (first->launch && table_get(&comparison->result.dependent_launches, first->launch)) {
         first->cause = CAUSE_DEPENDS_ON_UNWRITTEN;
         first->text =
             message_copy("other values of this launch are seen to change with what new memory holds");
@@ -212,7 +206,7 @@ static void add_selected(struct comparison *comparison, const struct data *data,
         outcome->compared++;
         data_flow_compared(comparison->flow, data);
     }
-    note_causes(comparison, &tally);
+    note_unsteady(comparison, &tally);
     if (!differs)
         return;
     const struct sample *sample = tally.wrong.count ? tally.wrong.samples : tally.latent.samples;
@@ -325,7 +319,6 @@ bool comparison_finish(struct comparison *comparison, struct error *error) {
     result_end(&comparison->result);
     data_flow_end(comparison->flow);
     remarks_free(&comparison->unsteady_kernels);
-    table_free(&comparison->dependent_launches, NULL);
     if (!ok)
         remarks_add(&outcome->reasons, error->text, 0);
     return ok;

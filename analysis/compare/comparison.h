@@ -15,7 +15,6 @@ struct comparison {
     bool depends[SIDES];
     struct data_flow *flow;
     struct remarks unsteady_kernels; /* seen to vary in any result */
-    struct table dependent_launches; /* seen to depend on the fill in any result */
     bool compares_inputs;            /* of launches, so that their results need not reach a read */
     bool widened;                    /* some result was compared under the tolerance for rough functions */
 };

@@ -46,6 +46,7 @@ void result_end(struct result *result) {
     last_writer_end(&result->writers);
     runs_end(&result->runs);
     buffer_free(&result->key);
+    table_free(&result->dependent_launches, NULL);
     free(result->remembered);
 }
 
@@ -168,7 +169,10 @@ static struct hash key_of(struct result *result, const struct block *block, size
     return hash_bytes(result->key.data, result->key.size);
 }
 
-static void add_part(struct pass *pass, const struct block *block, struct tally part) {
+static void add_part(struct result *result, struct pass *pass, const struct block *block, struct tally part) {
+    if ((part.depends[REFERENCE] || part.depends[TESTED]) && !part.varies[REFERENCE] && !part.varies[TESTED])
+        table_put(&result->dependent_launches, result_writer(result, block->origin + block->start).launch,
+                  result);
     for (size_t i = 0; i < DEVIATION_SAMPLES; i++) {
         part.wrong.samples[i].position += block->origin;
         part.latent.samples[i].position += block->origin;
@@ -201,7 +205,7 @@ static bool tally_chunk(struct result *result, struct pass *pass, size_t chunk) 
         struct hash key = whole ? key_of(result, &block, chunk) : (struct hash){0};
         struct remembered *slot = &result->remembered[key.low % REMEMBERED_TALLIES];
         if (whole && recall(slot, key, pass, chunk)) {
-            add_part(pass, &block, slot->tally);
+            add_part(result, pass, &block, slot->tally);
             continue;
         }
         if ((!loaded || straddles > has_margins) && !runs_load(&result->runs, chunk, has_margins = straddles))
@@ -215,7 +219,7 @@ static bool tally_chunk(struct result *result, struct pass *pass, size_t chunk) 
                 (struct tally){.numbers = part.numbers, .unwritten = part.unwritten, .waiver = block.waiver};
         if (whole)
             *slot = (struct remembered){key, part};
-        add_part(pass, &block, part);
+        add_part(result, pass, &block, part);
     }
     return true;
 }

@@ -7,6 +7,7 @@
 struct result {
     struct runs runs;
     struct data data;
+    struct table dependent_launches; /* of which a value, in any result so far, changed with the fill alone */
 
     /* Known once a chunk has differed. */
     bool placed;

@@ -20,6 +20,7 @@ static const char source[] =
     "KERNEL(integers, int) { out[I] = as_int(VALUE); }\n"
     "KERNEL(structs, pair) { ((global float *)out)[I] = VALUE; }\n"
     "KERNEL(accumulates, float) { out[I] += in[I]; }\n"
+    "KERNEL(tests_leftovers, int) { out[I] = I < 16 ? out[I] == 0 : out[I] + 1; }\n"
     "KERNEL(leaves_tail, float) { if (I < 30000 + BY) out[I] = in[I]; }\n"
     "KERNEL(writes_nothing, float) { if (in[I] < 0) out[I] = 0; }\n"
     "KERNEL(writes_fill, uint) { out[I] = I / 8 == 9 && !BY ? 0xF9F9F9F9 : 1; }\n"
@@ -86,6 +87,8 @@ static void run_on_buffer(void) {
         out = MAKE(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
                    &(cl_buffer_region){origin, SIZE});
     launch(out, 1);
+    if (is_flow("reads_start_first"))
+        read_back(out, 0, 64);
     if (is_flow("copies")) {
         cl_mem copy = new_buffer(SIZE + 2);
         CL(clEnqueueWriteBuffer(cl.queue, copy, CL_TRUE, 0, 2, "ab", NO_EVENTS));

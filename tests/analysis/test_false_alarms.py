@@ -24,6 +24,20 @@ def test_a_sound_program_matches(name, bed, trace):
     assert_match(trace, bed=bed)
 
 
+@pytest.mark.parametrize("offset, rules", [(1024, []), (256, ["never_written"])])
+def test_an_image_lies_in_its_buffer_at_its_slice_pitch(offset, rules, trace):
+    record([program("slices_of_buffer"), offset], trace, bed="oclgrind")
+    findings = cltape("lint", trace, "--json", status=None).json()["findings"]
+    assert [each["rule"] for each in findings if each["rule"] == "never_written"] == rules
+
+
+def test_a_source_over_the_limit_is_not_called_a_binary(trace):
+    said = record([program("huge_source")], trace).stderr
+    report = replay(trace)
+    assert report["verdict"] == "incomplete" and "the source has 256 MiB" in report["reasons"][0]
+    assert "binar" not in said + str(report["reasons"])
+
+
 def test_a_header_that_has_include_finds(trace, tmp_path):
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc" / "cfg.h").write_text("#define K 7\n")

@@ -1,8 +1,12 @@
 """Bytes that nothing wrote raise no alarm, and hide nothing."""
 
+from pathlib import Path
+
 import pytest
 from support import assert_match, cltape, replay
+from support.beds import OCLGRIND
 
+BUILD_ID = b"\3\0\0\0GNU\0"  # the type and the owner of that ELF note
 FILLED = ["fill_new_memory"]
 TAIL = 10000 * 4
 WAYS = [(FILLED, []), ([], ["--against", "portable"])]
@@ -17,6 +21,22 @@ def test_a_tail_is_left_out_even_if_it_is_written_here(options, flags, scene):
     trace = scene("leaves_tail", options=options)
     assert assert_match(trace, *flags)["unwritten_bytes"] >= TAIL
     assert assert_match(trace, *flags, moved(0, 8))["unwritten_bytes"] >= TAIL
+
+
+@pytest.mark.parametrize("flipped, verdict", [(0, "match"), (1, "incomplete")])
+def test_another_build_of_a_driver_is_another_driver(flipped, verdict, scene, tmp_path):
+    trace, library = scene("leaves_tail", bed="oclgrind"), bytearray(Path(OCLGRIND).read_bytes())
+    library[library.index(BUILD_ID) + len(BUILD_ID)] ^= flipped
+    (tmp_path / "driver.so").write_bytes(library)
+    (tmp_path / "driver.icd").write_text(f"{tmp_path}/driver.so\n")
+    assert replay(trace, env={"OCL_ICD_VENDORS": f"{tmp_path}/"})["verdict"] == verdict
+
+
+def test_a_result_that_leftovers_spoiled_only_in_the_recording(scene):
+    """No fill is zero, so the first result is the same with each of them."""
+    trace = scene("tests_leftovers", "reads_start_first", bed="oclgrind")
+    found = replay(trace, bed="oclgrind")["first_difference"]
+    assert (found["cause"], found["count"]) == ("depends_on_unwritten", 16)
 
 
 @pytest.mark.parametrize("options, flags", WAYS)
