@@ -35,6 +35,7 @@ def test_fork_and_exec(how, first, rest, way, trace):
 
 def test_a_fork_while_another_thread_is_in_the_recorder(trace):
     record_unchanged([program("processes"), "fork_busy"], trace)
+    assert len(others(trace)) == 1  # the child's
     assert_match(trace)
 
 

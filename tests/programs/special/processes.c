@@ -33,26 +33,25 @@ static void in_child(void (*job)(void)) {
     CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
+static const char EXTENSION_NAME[] = "clCreateCommandBufferKHR";
+
 static void look_up(void) {
-    CHECK(clGetExtensionFunctionAddressForPlatform(cl.platform, "clCreateCommandBufferKHR"));
-}
-
-static void look_up_in_time(void) {
     alarm(10);
-    look_up();
+    CHECK(clGetExtensionFunctionAddressForPlatform(cl.platform, EXTENSION_NAME));
+    alarm(0);
 }
 
-/* Some of the forks come while the other thread holds a lock of the recorder's. */
-static void fork_or_look_up(size_t thread) {
-    static _Atomic int forks;
-    while (forks < 12) {
-        if (thread) {
-            look_up();
-        } else {
-            in_child(look_up_in_time);
-            forks++;
-        }
-    }
+static void fork_and_look_up(size_t thread) {
+    (void)thread;
+    in_child(look_up);
+}
+
+/* The recorder copies a function's name while it holds a lock, so another thread forks just then. */
+char *strdup(const char *s) {
+    static int forks;
+    if (s == EXTENSION_NAME && !forks++)
+        test_threads(1, fork_and_look_up);
+    return strndup(s, strlen(s));
 }
 
 int main(int argc, char **argv) {
@@ -65,7 +64,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "fork_ask") == 0)
         in_child(ask);
     if (strcmp(argv[1], "fork_busy") == 0)
-        test_threads(2, fork_or_look_up);
+        look_up();
     if (strcmp(argv[1], "fork_exec") == 0)
         in_child(exec_self);
     test_try(2);
