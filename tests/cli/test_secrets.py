@@ -1,14 +1,16 @@
 """Files that are made to be sent hold no secrets."""
 
 import shutil
+import subprocess
 
 import pytest
-from support import assert_match, cltape, program, recording, run, scalar
+from support import assert_match, cltape, column, program, recording, run, scalar
 
 MARKER = "hunter2"
 COMMANDS = {
     "extract": ["extract", "--calls", "1.."],
     "view": ["view"],
+    "pack": ["pack"],
     "replay": ["replay"],
     **{name: ["export", "--format", name] for name in ["perfetto", "dot", "sources", "c"]},
 }
@@ -19,9 +21,18 @@ def making(name, trace, output):
     return [first, trace, *rest, "-o", output]
 
 
+def unpacked(file):
+    """The file's bytes, followed by those of its compressed chunks if it is a trace."""
+    content = file.read_bytes()
+    if not content.startswith(b"SQLite"):
+        return content
+    frames = b"".join(column(file, "SELECT bytes FROM t_chunk WHERE length(bytes) < size"))
+    return content + (frames and subprocess.check_output(["zstd", "-dc"], input=frames))
+
+
 def contents(path):
     files = sorted(each for each in [path, *path.rglob("*")] if each.is_file())
-    return b"".join(file.name.encode() + file.read_bytes() for file in files)
+    return b"".join(file.name.encode() + unpacked(file) for file in files)
 
 
 @pytest.fixture
@@ -64,6 +75,6 @@ def test_an_extract_has_no_heap_leftovers(choice, recorded, trace, tmp_path):
     whole = recorded("heap_leftovers")
     launch = scalar(whole, "SELECT call_id FROM launches")
     cltape("extract", whole, choice, launch if choice == "--call" else "1..", "-o", trace)
-    cltape("export", trace, "--format", "c", "-o", tmp_path / "c")
-    assert MARKER.encode() not in contents(tmp_path / "c")
+    assert MARKER.encode() in contents(whole)
+    assert MARKER.encode() not in contents(trace)
     assert_match(trace)
