@@ -408,6 +408,7 @@ static void plan_call(struct plan *plan) {
 void plan_start(struct plan *plan, struct trace *trace, const struct changes *changes,
                 const struct plan_cut *cut) {
     *plan = (struct plan){.is_at_call = true,
+                          .order.doubts_blocking_writes = true,
                           .changes = changes,
                           .cut = cut,
                           .gap = lookup_gap_after(trace, 0),

@@ -1,5 +1,11 @@
 #include "core/api/call.h"
 
+bool call_surely_blocks(const struct call *call) {
+    enum api_id id = call->function->id;
+    return call_number(call, ROLE_BLOCKING) && id != API_clEnqueueWriteBuffer &&
+           id != API_clEnqueueWriteBufferRect && id != API_clEnqueueWriteImage;
+}
+
 uint64_t call_shows_ended(const struct call *call) {
     const struct value *answer = &call->outputs[OUTPUT_INFO];
     int64_t shown = 0;

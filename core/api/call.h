@@ -80,6 +80,10 @@ static inline void call_copy(struct call *to, const struct call *from) {
     memcpy(to->outputs, from->outputs, sizeof to->outputs);
 }
 
+/* Whether the command had ended when its call returned, on any driver. In OpenCL 1.2, a blocking write may
+ * return once it has copied its source, and on Intel's CPU runtime a small one does. */
+bool call_surely_blocks(const struct call *call);
+
 /* The event that a query showed to have ended, or 0. */
 uint64_t call_shows_ended(const struct call *call);
 

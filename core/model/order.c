@@ -273,7 +273,7 @@ static void add_command(struct order *order, const struct objects *objects, cons
     join_queue(order, queue, call, is_in_order(objects, command->queue));
     if (call_has(call, ROLE_EVENT))
         give_event(order, command);
-    if (call_number(call, ROLE_BLOCKING))
+    if (order->doubts_blocking_writes ? call_surely_blocks(call) : call_number(call, ROLE_BLOCKING))
         add_news(order, command, returned);
     if (call->function->operation == OP_FREE && call_has(call, ROLE_CALLBACK))
         put(order, &order->callbacks, call->id, command);

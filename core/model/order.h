@@ -31,6 +31,7 @@ struct order {
     struct clocks clocks;
     bool
         ignores_polls; /* as the specification does, for which only a wait makes a command's writes visible */
+    bool doubts_blocking_writes; /* see call_surely_blocks() */
     size_t unset_user_events, held;
     uint64_t idle_at; /* the last call that found every earlier command ended */
     uint64_t free_at; /* the last call that found no command held */

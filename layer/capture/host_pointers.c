@@ -156,10 +156,12 @@ static void end(const struct pending_read *command) {
 /* A write whose end cannot be seen never ends. */
 static void end_with(const struct invocation *invocation, struct host_write *write) {
     struct pending_read command = {invocation->event, .private = true, .ended = end, .context = write};
-    if (write && invocation_word(invocation, ROLE_BLOCKING))
+    if (write && call_surely_blocks(&invocation->call))
         end(&command);
     else if (write && invocation->event)
         pending_reads_add(invocation, &command);
+    if (write && invocation_word(invocation, ROLE_BLOCKING))
+        pending_reads_settle();
 }
 
 void host_pointers_written(const struct invocation *invocation, const struct memory *memory) {

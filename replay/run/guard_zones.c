@@ -15,14 +15,17 @@ static uint8_t guard_of(const struct player *player, uint64_t memory) {
     return memory == player->settings->checks.other_guard_of ? FILL_SECOND : player->settings->checks.guard;
 }
 
-static bool write_zones(const struct player *player, cl_command_queue queue, cl_mem whole,
-                        const struct memory *shape) {
+/* Writes the zones, and between them `host` if there is one. */
+static bool fill_whole(const struct player *player, cl_command_queue queue, cl_mem whole,
+                       const struct memory *shape, const void *host) {
     static unsigned char zone[LARGEST_ZONE];
     size_t size = zone_size(shape->size);
     memset(zone, guard_of(player, shape->id), size);
     return clEnqueueWriteBuffer(queue, whole, CL_FALSE, 0, size, zone, 0, NULL, NULL) == CL_SUCCESS &&
            clEnqueueWriteBuffer(queue, whole, CL_FALSE, size + shape->size, size, zone, 0, NULL, NULL) ==
                CL_SUCCESS &&
+           (!host || clEnqueueWriteBuffer(queue, whole, CL_FALSE, size, shape->size, host, 0, NULL, NULL) ==
+                         CL_SUCCESS) &&
            clFinish(queue) == CL_SUCCESS;
 }
 
@@ -42,10 +45,7 @@ bool guard_zones_create(struct player *player, struct driver_call *current, cons
     cl_mem whole = is_part ? parent->as_memory.guarded
                            : clCreateBuffer(context->handle, CL_MEM_READ_WRITE,
                                             shape->size + 2 * region.origin, NULL, NULL);
-    bool is_ready =
-        is_part || (whole && write_zones(player, player_own_queue(context), whole, shape) &&
-                    (!host || clEnqueueWriteBuffer(player_own_queue(context), whole, CL_TRUE, region.origin,
-                                                   region.size, host, 0, NULL, NULL) == CL_SUCCESS));
+    bool is_ready = is_part || (whole && fill_whole(player, player_own_queue(context), whole, shape, host));
     cl_mem part =
         is_ready ? clCreateSubBuffer(whole, flags, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL) : NULL;
     if (whole && !is_part) /* it lasts as long as its part */
@@ -97,5 +97,5 @@ void guard_zones_check(struct player *player, cl_command_queue queue, const stru
     note_write(player, kernel,
                (struct sighting){player->plan.walk.call.id, effect->index, effect->memory->id, 1, offset,
                                  last - first + 1});
-    write_zones(player, queue, whole, root);
+    fill_whole(player, queue, whole, root, NULL);
 }

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from support import assert_match, assert_refused, cltape, over, program, record, record_unchanged, replay
-from support import scalar
+from support import assert_caught, assert_match, assert_refused, cltape, over, program, record
+from support import record_unchanged, replay, scalar
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,13 @@ from support import scalar
 def test_a_sound_program_matches(name, bed, trace):
     record_unchanged([program(name)], trace, bed=bed)
     assert_match(trace, bed=bed)
+
+
+def test_a_blocking_write_that_returns_before_it_ends(trace):
+    record_unchanged([program("early_blocking_write")], trace, bed="intel")
+    assert_match(trace, bed="intel")
+    assert_caught(trace, bed="intel")
+    assert "host_pointer_unsynced" not in cltape("lint", trace).stdout
 
 
 @pytest.mark.parametrize("offset, rules", [(1024, []), (256, ["never_written"])])

@@ -24,7 +24,7 @@ test_programs = {
     'packed_pixels', 'typedef_sampler', 'unused_program', 'unused_uploads',
     'c_export_gap', 'c_export_half_written', 'changed_source_kept', 'early_callback', 'extract_error_norm',
     'fills_disk', 'fixed_uninitialised', 'fourth_lane', 'gated_extract', 'harmless_query', 'has_include',
-    'heap_leftovers', 'huge_source', 'slices_of_buffer',
+    'early_blocking_write', 'heap_leftovers', 'huge_source', 'slices_of_buffer',
     'host_changed_its_copy', 'host_writes_other_half', 'image_array_pitch', 'index_in_float',
     'kernel_without_parameters', 'max_size_phantom', 'nan_from_unwritten', 'numbers_like_pointers',
     'one_large_value', 'option_names_file', 'output_never_read', 'probe_hides_difference',
