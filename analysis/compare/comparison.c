@@ -232,7 +232,8 @@ void comparison_add(struct comparison *comparison, const struct data *reference,
     if (runs_select(runs, REFERENCE, reference->call, reference) &&
         runs_select(runs, TESTED, tested->call, tested))
         add_selected(comparison, reference, false);
-    else if (reference->role != DATA_SNAPSHOT && (!last || tested->call < last))
+    else if (reference->role != DATA_SNAPSHOT && (!last || tested->call < last) &&
+             !data_flow_is_cancelled(comparison->flow, reference))
         remarks_add(&comparison->outcome->reasons, "the tested run lacks this result of the reference",
                     reference->call);
 }

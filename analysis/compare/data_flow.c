@@ -259,6 +259,11 @@ unsigned data_flow_doubts(struct data_flow *flow, const struct data *result) {
     return doubts | (flow->scratch[0] & DOUBT_ORDER);
 }
 
+bool data_flow_is_cancelled(struct data_flow *flow, const struct data *result) {
+    const struct turn *turn = byte_seeker_go(&flow->results, result->call)->turn;
+    return turn && turn->command && turn->command->cancelled;
+}
+
 bool data_flow_list_unread(const struct data_flow *flow, struct remarks *kernels) {
     for (size_t bit = 0; bit < BUFFER_COUNT(&flow->names, char *); bit++)
         if (!(flow->read[1 + bit / 64] >> bit % 64 & 1))

@@ -24,6 +24,10 @@ void data_flow_end(struct data_flow *flow);
 void data_flow_compared(struct data_flow *flow, const struct data *result);
 unsigned data_flow_doubts(struct data_flow *flow, const struct data *result);
 
+/* Whether a result's command waited for a user event that failed. Some drivers call it complete all the same.
+ */
+bool data_flow_is_cancelled(struct data_flow *flow, const struct data *result);
+
 /* Adds the launched kernels whose output reached no compared result. Returns whether that is all of them. */
 bool data_flow_list_unread(const struct data_flow *flow, struct remarks *kernels);
 

@@ -53,16 +53,11 @@ def test_round_trip_on_another_bed(name, bed, trace):
 
 
 @pytest.mark.parametrize("bed", ["pocl7", "intel"])
-@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["callbacks", "maps"]))
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["callbacks", "failed_event"]))
 def test_round_trip_on_optional_beds(name, bed, trace):
     if run([program(name)], bed=bed, status=None).status != 0:
         pytest.skip("does not pass unrecorded")
-    if (name, bed) == ("failed_event", "intel"):
-        # This driver calls a cancelled read complete.
-        record_unchanged([program(name)], trace, bed=bed)
-        assert replay(trace, bed=bed)["verdict"] == "incomplete"
-    else:
-        round_trip([program(name)], trace, bed=bed)
+    round_trip([program(name)], trace, bed=bed)
 
 
 @pytest.mark.parametrize("name", programs_in("gaps"))

@@ -301,6 +301,14 @@ def test_a_half_written_result_does_not_pass(recorded, tmp_path):
     assert "INCOMPLETE" in run([reproduce], bed="rusticl", status=3).stdout
 
 
+def test_a_cancelled_read_that_the_driver_calls_complete(trace, tmp_path):
+    record([program("failed_event")], trace, bed="intel")
+    reproduce = export(trace, tmp_path / "c")
+    assert_passes(reproduce, bed="intel")
+    change_kernels(reproduce)
+    assert_fails(reproduce, bed="intel")
+
+
 def test_the_tolerance_is_replays(recorded, tmp_path):
     reproduce = export(recorded("one_large_value"), tmp_path / "c")
     assert_passes(reproduce, bed="rusticl")

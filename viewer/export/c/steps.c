@@ -81,6 +81,13 @@ static void wait_for_events(struct main_file *file, struct statement *statement)
         main_file_line(file, "wait_for_event(%s);", main_file_name(file, OBJECT_EVENT, events->list[i]));
 }
 
+static void set_user_event(struct main_file *file, struct statement *statement) {
+    BUFFER_EACH (struct command *const, command, &file->plan.order.released)
+        if ((*command)->cancelled && table_get(&file->tracked, (*command)->call))
+            main_file_line(file, "may_be_cancelled(%" PRIu64 ");", (*command)->call);
+    statement_write(file, statement);
+}
+
 static statement_writer *const BY_FUNCTION[API_COUNT] = {
     [API_clCreateSubDevices] = partition,
     [API_clCreateSubDevicesEXT] = partition,
@@ -90,6 +97,7 @@ static statement_writer *const BY_FUNCTION[API_COUNT] = {
     [API_clCreateProgramWithIL] = programs_il,
     [API_clCreateProgramWithILKHR] = programs_il,
     [API_clWaitForEvents] = wait_for_events,
+    [API_clSetUserEventStatus] = set_user_event,
     [API_cltape_mark] = mark,
 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_LOOKED_PAST = 8 };
+enum { MOST_LOOKED_PAST = 8, UNREAD = 0xA7 };
 
 static struct pending {
     uint64_t call;
@@ -11,6 +11,7 @@ static struct pending {
     struct rows rows;
     const char *file;
     struct part *parts;
+    size_t marked; /* how many bytes of the result were set to UNREAD */
     struct pending *next;
 } * first, **end = &first, *newest;
 
@@ -41,6 +42,27 @@ void compare_later(void *memory, struct rows rows, const char *file, const struc
     newest->parts = memcpy(allocate(count * sizeof *parts), parts, count * sizeof *parts);
 }
 
+void may_be_cancelled(uint64_t call) {
+    for (struct pending *pending = first; pending; pending = pending->next) {
+        if (pending->call == call && pending->file && pending->to_free) {
+            char *bytes = load(pending->file, &pending->marked);
+            copy_rows(memset(bytes, UNREAD, pending->marked), pending->marked, pending->result, pending->rows,
+                      true);
+            free(bytes);
+        }
+    }
+}
+
+static bool was_cancelled(const struct pending *pending) {
+    if (!pending->marked)
+        return false;
+    unsigned char *bytes = allocate(pending->marked);
+    copy_rows((char *)bytes, pending->marked, pending->result, pending->rows, false);
+    bool is_unread = bytes[0] == UNREAD && !memcmp(bytes, bytes + 1, pending->marked - 1);
+    free(bytes);
+    return is_unread;
+}
+
 void wait_for_event(cl_event event) {
     cl_int waited = clWaitForEvents(1, &event);
     if (waited != CL_SUCCESS && waited != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
@@ -54,6 +76,8 @@ static bool land(struct pending **link) {
     clGetEventInfo(pending->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     if (state > CL_COMPLETE)
         return false;
+    if (was_cancelled(pending))
+        pending->file = NULL;
     if (pending->file && state != CL_COMPLETE)
         quit(FAILED, "FAILED: the command that gives %s ends with %d", pending->file, state);
     if (pending->file)

@@ -150,6 +150,9 @@ void track_event(uint64_t call, cl_event event);
 /* compare(), once the command that was tracked last has ended. */
 void compare_later(void *memory, struct rows rows, const char *file, const struct part *parts);
 
+/* Comes before a user event fails. If the call's read then leaves its memory alone, it has no result. */
+void may_be_cancelled(uint64_t call);
+
 /* Waits for an event, which may end in an error. */
 void wait_for_event(cl_event event);
 
