@@ -38,6 +38,7 @@ def test_an_image_lies_in_its_buffer_at_its_slice_pitch(offset, rules, trace):
     assert [each["rule"] for each in findings if each["rule"] == "never_written"] == rules
 
 
+@pytest.mark.full
 def test_a_source_over_the_limit_is_not_called_a_binary(trace):
     said = record([program("huge_source")], trace).stderr
     report = replay(trace)

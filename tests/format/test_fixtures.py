@@ -32,7 +32,7 @@ def test_opens_and_is_left_as_it_was(name, tmp_path):
     assert trace.read_bytes() == before and list(tmp_path.iterdir()) == [trace]
 
 
-@each_fixture
+@pytest.mark.parametrize("name", quick_or_full(FIXTURES, QUICK))
 def test_todays_views_agree_with_those_in_the_file(name, tmp_path):
     trace = unpack(name, tmp_path)
     is_current = scalar(trace, "SELECT count(*) FROM t_session WHERE key = 'analysis_version'")

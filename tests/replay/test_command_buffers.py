@@ -8,6 +8,7 @@ from support import (
     column,
     over,
     program,
+    quick_or_full,
     record,
     record_unchanged,
     replay,
@@ -36,7 +37,7 @@ def is_ordinary(report):
 
 
 @pytest.mark.parametrize("source", WITH_EXTENSION)
-@pytest.mark.parametrize("target", [*WITH_EXTENSION, "rusticl"])
+@pytest.mark.parametrize("target", quick_or_full([*WITH_EXTENSION, "rusticl"], 2))
 def test_each_replays_on_each(buffered, source, target):
     report = assert_match(buffered(source), bed=target)
     lacks_updates = (

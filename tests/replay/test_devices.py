@@ -19,7 +19,7 @@ from support import (
     "name",
     quick_or_full(
         ["basic", "fill_copy", "maps", "compile_link", "includes", "image_kernel", "platforms"],
-        ["maps", "includes", "image_kernel"],
+        ["maps", "image_kernel"],
     ),
 )
 def test_from_pocl(name, device, recorded):

@@ -139,7 +139,7 @@ def test_only_the_sub_buffer_in_use_is_stored(recorded, extract, out):
 
 
 @pytest.mark.parametrize("kernel", quick_or_full(["leaves_tail", "leaves_padding"], 1))
-@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize("whole", quick_or_full([False, True], 1))
 def test_bytes_that_nothing_wrote_raise_no_alarm(kernel, whole, recorded, extract, out):
     trace = recorded("faults", kernel)
     assert "unwritten:" in extract(trace, *(["--calls", "1.."] if whole else ["--call", launches(trace)[1]]))

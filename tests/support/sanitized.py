@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from .paths import BUILD, ROOT
+from .paths import BUILD, FULL, ROOT
 from .process import run
 
-FOLDER = BUILD / "tests" / "sanitized"
+OPTIMIZATION = int(FULL)  # which doubles the time to build, and pays only in long runs
+FOLDER = BUILD / "tests" / f"sanitized-O{OPTIMIZATION}"
 SETTINGS = [
-    *"-Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1".split(),
+    *"-Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false".split(),
+    f"-Doptimization={OPTIMIZATION}",
     "-Dc_args=-fsanitize=fuzzer-no-link -fno-sanitize-recover=all",
 ]
 

@@ -122,20 +122,7 @@ def test_example(name, trace, tmp_path):
     "name",
     quick_or_full(
         programs_in("match"),
-        [
-            "arguments",
-            "callbacks",
-            "command_buffer",
-            "compile_link",
-            "image_kernel",
-            "includes",
-            "maps",
-            "out_of_order",
-            "rectangles",
-            "sub_buffers",
-            "svm_list",
-            "user_events",
-        ],
+        ["arguments", "command_buffer", "image_kernel", "maps", "rectangles", "svm_list", "user_events"],
     ),
 )
 def test_program(name, trace, tmp_path):

@@ -132,6 +132,7 @@ def test_a_mistake_that_does_not_show(trace):
     )
 
 
+@pytest.mark.full
 def test_a_mistake_that_does_not_reach_the_difference_is_not_its_cause(trace):
     source = FAULTS["odd_address"].source("odd") + KERNEL.format("#ifdef FAULT\nx = 0;\n#endif\nout[i] = x;")
     record_source(trace, source, "odd:64:b2,b3", "k:64:b0,b1")
@@ -185,7 +186,8 @@ def test_a_compiler_that_makes_an_endless_loop(trace):
     assert "hangs in" in report["message"]
 
 
-@pytest.mark.parametrize("sides", quick_or_full([["portable", "oclgrind"], ["oclgrind", "portable"]], 1))
+@pytest.mark.parametrize("sides", [["portable", "oclgrind"], ["oclgrind", "portable"]])
+@pytest.mark.full
 def test_a_compiler_that_loses_a_kernel_is_the_one_named(trace, sides):
     names = "#define JOIN(a, b) a##b\n#define NAME(a, b) JOIN(a, b)\n"
     record_source(trace, names + "kernel void NAME(k, 0x1234)(global int *a) { *a = 1; }", "k0x1234:1:b0")

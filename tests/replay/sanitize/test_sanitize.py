@@ -19,9 +19,7 @@ def findings(trace, *arguments, status):
 
 @pytest.mark.parametrize(
     "name",
-    quick_or_full(
-        FAULTS, ["writes_past_end", "unset_local", "no_barrier", "odd_address", "linear_on_integers"]
-    ),
+    quick_or_full(FAULTS, ["writes_past_end", "unset_local", "no_barrier"]),
 )
 def test_rule(tmp_path, name):
     fault = FAULTS[name]
