@@ -69,7 +69,9 @@ def test_arrows_lead_forwards_too(browser, view, ran):
 
 def test_going_to_a_call_zooms_out_too(browser, view, ran):
     trace = ran("heat")
-    short = scalar(trace, "SELECT min(id) FROM calls WHERE function = 'clSetKernelArg'")
+    short = scalar(
+        trace, "SELECT id FROM calls WHERE function = 'clSetKernelArg' ORDER BY end_ns - start_ns LIMIT 1"
+    )
     build = sql(trace, "SELECT id, end_ns - start_ns AS took FROM calls WHERE function = 'clBuildProgram'")[0]
     view(trace, at=f"view=timeline&call={short}")
     assert browser.visible_range()[1] < build["took"]
