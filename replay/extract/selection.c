@@ -11,7 +11,8 @@ struct usage {
     bool is_listed, is_output; /* among the pieces */
 };
 
-/* A write by a command outside the range, which ran after one of the range had. */
+/* A write by a launch or a transfer outside the range, which ran after one of the range had. A migration that
+ * discards contents is none: an extract leaves it out, and the old bytes are as good as any. */
 struct intrusion {
     uint64_t call, storage;
 };
@@ -170,7 +171,7 @@ static void run(struct survey *s, const struct turn *turn) {
         s->intrusions_within = BUFFER_COUNT(&s->intrusions, struct intrusion);
         if (!s->waiting || s->walk.call.id >= selection->range.last)
             cut_here(s, &selection->end, MAX(s->walk.call.id, selection->range.last) + 1);
-    } else if (selection->ran.first && turn->command) {
+    } else if (selection->ran.first && turn->command && is_work(turn->call)) {
         EACH_EFFECT (effect, turn->effects)
             if (effect->access & ACCESS_WRITE)
                 buffer_append(&s->intrusions, &(struct intrusion){id, effect->region.memory},

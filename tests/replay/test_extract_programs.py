@@ -9,8 +9,11 @@ from support.real import FOREIGN_FAULT, REAL
 
 EXAMPLES = sorted(source.stem for source in (ROOT / "kernels").glob("*.cl"))
 MATCHING = programs_in("match")
-# One of each kind of object, argument and program. Extracting them all takes minutes.
-QUICK = "arguments binary image_kernel maps rectangles spirv sub_buffers svm_list use_host_ptr usm".split()
+# A range that starts or ends at any other launch may be refused, which test_held_launches.py shows.
+WHILE_NO_USER_EVENT_IS_UNSET = """
+    SELECT call_id FROM launches WHERE (
+        SELECT total(function = 'clCreateUserEvent') = total(function = 'clSetUserEventStatus')
+        FROM calls WHERE id < call_id)"""
 
 
 def extracts(trace, *choices, **how):
@@ -50,7 +53,7 @@ def test_one_launch(name, trace):
     assert_caught(one, bed=bed)
 
 
-@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["user_events"]))
+@pytest.mark.parametrize("name", quick_or_full(MATCHING, ["fill_copy", "user_events"]))
 def test_whole_range(name, trace):
     bed = first_able_bed(name)
     record([program(name)], trace, bed=bed)
@@ -62,7 +65,7 @@ def test_whole_range(name, trace):
 @pytest.mark.parametrize("seed", range(12))
 def test_ranges_of_random_calls(seed, trace):
     record([program("random"), seed], trace)
-    commands = column(trace, "SELECT call_id FROM launches")
+    commands = column(trace, WHILE_NO_USER_EVENT_IS_UNSET)
     ranges = [sorted(random.Random(seed + i).sample(commands, 2)) for i in range(3)]
     for out in extracts(trace, *[["--calls", f"{a}..{b}"] for a, b in ranges], *sample(trace)):
         assert_caught(out)
