@@ -12,6 +12,6 @@ replay_sources = files(
   'run/playback.c', 'run/player.c', 'run/pointers.c', 'run/prefilled.c', 'run/printed.c', 'run/printed_lines.c',
   'run/probe.c', 'run/programs.c', 'run/reversal.c', 'run/simulator.c', 'run/status_check.c', 'run/substitutes.c',
   'run/targets.c', 'run/transfers.c', 'run/unaligned_buffers.c', 'run/unordered_pairs.c', 'run/unwritten_source.c',
-  'run_options.c', 'sanitize/command.c', 'sanitize/device_checks.c', 'sanitize/oclgrind_log.c',
-  'sanitize/sanitizer.c', 'sanitize/simulated_checks.c', 'suite/command.c', 'suite/many_traces.c',
-  'suite/one_trace.c', 'suite/origins.c', 'suite/slowdown.c')
+  'run_options.c', 'sanitize/command.c', 'sanitize/device_checks.c', 'sanitize/fake_images.c',
+  'sanitize/oclgrind_log.c', 'sanitize/sanitizer.c', 'sanitize/simulated_checks.c', 'suite/command.c',
+  'suite/many_traces.c', 'suite/one_trace.c', 'suite/origins.c', 'suite/slowdown.c')

@@ -6,6 +6,7 @@
 #include "replay/inspect/lone_launch.h"
 #include "replay/run/driver_choice.h"
 #include "replay/run/simulator.h"
+#include "replay/sanitize/fake_images.h"
 #include "replay/sanitize/oclgrind_log.h"
 #include "schema/lookup.h"
 
@@ -99,25 +100,11 @@ static void add_finding(struct sanitizer *s, const struct lone_launch *lone,
 /* One run under Oclgrind. */
 struct attempt {
     bool is_sampled, is_optimised;
-    bool has_fake_images;   /* it looks only for uninitialised values */
-    bool needs_fake_images; /* it found some, which may be Oclgrind's own */
+    const char *fake_images; /* with these, it looks only for uninitialised values */
+    bool needs_fake_images;  /* it found some, which may be Oclgrind's own */
     size_t mistakes;
     struct error trouble; /* what Oclgrind could not do */
 };
-
-/* Oclgrind can take any pixel for uninitialised. These stand in for the image functions, and still use a
- * value that is written. */
-#define FAKE_IMAGES                                                                                         \
-    "#define read_imagef(...) ((float4)(0.5f))\n#define read_imagei(...) ((int4)(1))\n"                     \
-    "#define read_imageui(...) ((uint4)(1))\n#define write_imagef(to, at, v) ((v).x == 3 ? mem_fence(0) : " \
-    "(void)0)\n"                                                                                            \
-    "#define write_imagei write_imagef\n#define write_imageui write_imagef\n"
-
-static bool takes_images(const struct lone_launch *lone) {
-    struct database *database = &lone->trace->database;
-    return database_integer(database, DATABASE_QUERY(database, "SELECT 1 FROM memory WHERE kind = 'image'"),
-                            0);
-}
 
 static void take_log(struct sanitizer *s, const struct lone_launch *lone, struct attempt *attempt) {
     struct error *trouble = &attempt->trouble;
@@ -128,9 +115,10 @@ static void take_log(struct sanitizer *s, const struct lone_launch *lone, struct
     for (char *rest = log.data; !error_is_set(trouble) && oclgrind_log_next(&rest, &next);) {
         if (next.rule == FINDING_RULE_COUNT)
             error_set(trouble, "%s", next.heading);
-        else if (next.rule == FINDING_UNINITIALISED && !attempt->has_fake_images && takes_images(lone))
+        else if (next.rule == FINDING_UNINITIALISED && !attempt->fake_images &&
+                 fake_images_are_needed(lone->trace))
             attempt->needs_fake_images = true;
-        else if (!is_mere_copy(&next) && (!attempt->has_fake_images || next.rule == FINDING_UNINITIALISED))
+        else if (!is_mere_copy(&next) && (!attempt->fake_images || next.rule == FINDING_UNINITIALISED))
             buffer_append(&reports, &next, sizeof next);
     }
     for (size_t i = 0; !attempt->mistakes && i < COUNT_OF(BY_PRECEDENCE); i++) {
@@ -151,7 +139,7 @@ static void simulate(struct sanitizer *s, const struct lone_launch *lone, struct
     struct error failure = {0};
     settings.devices = (struct buffer){0};
     buffer_append(&settings.devices, &(const char *){driver_choice_oclgrind()}, sizeof(char *));
-    settings.changes.prelude = attempt->has_fake_images ? FAKE_IMAGES : NULL;
+    settings.changes.prelude = attempt->fake_images;
     if (!attempt->is_optimised)
         buffer_append(&settings.changes.build_options, &(const char *){"-cl-opt-disable"}, sizeof(char *));
     settings.simulation = attempt->is_sampled ? SIMULATION_SAMPLED : SIMULATION_CHECKED;
@@ -169,6 +157,18 @@ static void simulate(struct sanitizer *s, const struct lone_launch *lone, struct
     changes_free(&settings.changes);
 }
 
+static void simulate_with_fake_images(struct sanitizer *s, const struct lone_launch *lone,
+                                      struct attempt *attempt) {
+    char *prelude = fake_images_prelude(lone->trace);
+    struct attempt faked = {attempt->is_sampled, attempt->is_optimised, .fake_images = prelude};
+    if (prelude)
+        simulate(s, lone, &faked);
+    attempt->mistakes = faked.mistakes;
+    if (!prelude || error_is_set(&faked.trouble))
+        error_set(&attempt->trouble, "uninitialised values cannot be followed past its use of images");
+    free(prelude);
+}
+
 static struct attempt simulate_somehow(struct sanitizer *s, const struct lone_launch *lone) {
     struct attempt attempt = {.is_sampled =
                                   lone->global[0] * lone->global[1] * lone->global[2] > MOST_WHOLE_ITEMS};
@@ -178,10 +178,8 @@ static struct attempt simulate_somehow(struct sanitizer *s, const struct lone_la
         attempt = (struct attempt){attempt.is_sampled || is_slow, .is_optimised = !is_slow};
         simulate(s, lone, &attempt);
     }
-    if (!attempt.mistakes && attempt.needs_fake_images) {
-        attempt.has_fake_images = true;
-        simulate(s, lone, &attempt);
-    }
+    if (!attempt.mistakes && attempt.needs_fake_images && !error_is_set(&attempt.trouble))
+        simulate_with_fake_images(s, lone, &attempt);
     return attempt;
 }
 

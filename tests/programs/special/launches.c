@@ -5,8 +5,8 @@
  *   KERNEL:ITEMS[/GROUP]:ARGUMENT,...   launches
  *   >N                                  uploads the first contents of buffer N again
  *
- * An argument is bN for buffer N, uN for the same with no first contents, lSIZE for local memory, i for an
- * image of 16 by 16 uchar4, s for a linear sampler, or bytes in hex. */
+ * An argument is bN for buffer N, uN for the same with no first contents, lSIZE for local memory, iSIDE for a
+ * square image of uchar4 (i alone has a side of 16), s for a linear sampler, or bytes in hex. */
 #include "tests/programs/common.h"
 
 enum { FLOATS = 4096, BUFFERS = 16 };
@@ -28,7 +28,9 @@ static void set_argument(cl_kernel kernel, cl_uint index, const char *word) {
         CL(clSetKernelArg(kernel, index, strtoul(word + 1, NULL, 10), NULL));
     } else if (*word == 'i') {
         cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
-        cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 16, .image_height = 16};
+        size_t side = word[1] ? strtoul(word + 1, NULL, 10) : 16;
+        cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, .image_width = side, .image_height = side};
+        CHECK(side * side <= FLOATS);
         cl_mem image = MAKE(clCreateImage, cl.context, CL_MEM_COPY_HOST_PTR, &format, &shape, start);
         ARG(kernel, index, image);
     } else if (*word == 's') {

@@ -61,6 +61,31 @@ def test_padding_and_partly_set_vectors_are_no_mistake(trace):
     assert findings(record_source(trace, source, "k:16:b0,b1,b2"), status=0) == []
 
 
+ASKS_ABOUT_IMAGES = """kernel void k(read_only image2d_t a, read_only image2d_t b, global uint *out) {
+    int x = get_global_id(0), scale[2];
+    scale[0] = scale[SET] = 2;
+    if (x < get_image_width(a) && x < get_image_height(b) && x < get_image_dim(a).y &&
+        get_image_channel_order(a) == CLK_RGBA && get_image_channel_data_type(b) == CLK_UNSIGNED_INT8)
+        out[x] = read_imageui(a, (int2)(x, 0)).x * scale[x & 1];
+}"""
+
+
+def test_what_a_kernel_asks_about_its_images_is_not_uninitialised(tmp_path):
+    right = record_source(tmp_path / "right.cltape", ASKS_ABOUT_IMAGES, "k:64:i,i,b0", build="-DSET=1")
+    report = cltape("sanitize", right, "--json").json()
+    assert (report["findings"], report["unchecked"]) == ([], [])
+    wrong = record_source(tmp_path / "wrong.cltape", ASKS_ABOUT_IMAGES, "k:64:i,i,b0", build="-DSET=0")
+    assert [(each["rule"], each["source_line"]) for each in findings(wrong, status=1)] == [
+        ("uninitialised", 6)
+    ]
+
+
+def test_uninitialised_values_are_unchecked_where_it_asks_about_unlike_images(trace):
+    record_source(trace, ASKS_ABOUT_IMAGES, "k:64:i,i32,b0", build="-DSET=0")
+    report = cltape("sanitize", trace, "--json").json()
+    assert report["findings"] == [] and "uninitialised values cannot be" in str(report["unchecked"])
+
+
 def test_only_the_chosen_launches(trace):
     record_source(
         trace,
@@ -89,7 +114,7 @@ def test_the_guide_finds_the_first_bad_value_and_proves_the_fix(trace):
     assert findings(trace, "--no-oclgrind", "--set-arg", "wave.dt=0.9", status=0) == []
 
 
-@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["binomial"]))
+@pytest.mark.parametrize("name", quick_or_full(EXAMPLES, ["binomial", "image_rate"]))
 def test_the_examples_are_clean(trace, name):
     record([example(name)], trace)
     assert findings(trace, status=0) == []
